@@ -1,0 +1,1 @@
+"""Bitmap and stroke augmentation, and synthetic handwriting."""

@@ -1,0 +1,1 @@
+"""The calculator: group strokes, name symbols, lay them out, evaluate."""

@@ -1,0 +1,1 @@
+"""Thin commands, and the window that holds the screens."""

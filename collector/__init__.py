@@ -1,0 +1,1 @@
+"""Prompting and recording: the window, the phone page and paper sheets."""

@@ -1,0 +1,1 @@
+"""Collect, augment and train on handwritten math symbols, and read them in a calculator."""

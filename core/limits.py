@@ -1,0 +1,26 @@
+"""Every limit on input. docs/limits.md lists them for users."""
+
+FILE_BYTES = 1 << 30
+"""One file, or one member of an archive, after unpacking."""
+
+ARCHIVE_RATIO = 200
+"""How many times its own size a packed file may unpack to, once that exceeds `ARCHIVE_FREE_BYTES`."""
+ARCHIVE_FREE_BYTES = 64 << 20
+
+PICTURE_PIXELS = 120_000_000
+INKML_BYTES = 16 << 20
+INKML_NESTING = 200
+STROKES = 5_000
+POINTS = 1_000_000
+COORDINATE = 1e12
+LINE_STROKES = 400
+"""Strokes that no gap separates into lines; the reader compares every pair of them."""
+
+EXPRESSION_TOKENS = 2_000
+EXPRESSION_NESTING = 60
+RESULT_DIGITS = 4_000
+SOLVE_SECONDS = 2.0
+
+CLASSES = 5_000
+NAME_LENGTH = 60
+AUGMENT_COUNT = 100_000_000

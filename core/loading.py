@@ -1,0 +1,113 @@
+"""Loading a data set as its makers left it."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from inkcalc import bitmap, formats, labelling, limits, manifest, pictures, store
+from inkcalc.dataset import Dataset, Sample, Skipped
+from inkcalc.entries import Entry, entries
+from inkcalc.errors import InkcalcError
+from inkcalc.progress import Progress, silent
+from inkcalc.symbols import TABLE_FILE, SymbolTable, builtin, decoded
+
+_Facts = dict[tuple[str, str], dict[str, str]]
+"""What manifests and label lists say about a file, by (their folder, the file's path or own name)."""
+
+
+def load(path: Path | str, progress: Progress = silent, variants: bool = True) -> Dataset:
+    """Every sample in a folder, zip archive or data file; see docs/formats.md.
+
+    Files that are blank or unreadable are listed in `skipped`. Without `variants`, an augmented set
+    gives only its originals, and the other files are not opened.
+    """
+    path = Path(path)
+    source = path.resolve().name.split(".")[0] or path.name
+    pairs, skipped = [], []
+    with entries(path) as files:
+        table = builtin()
+        for entry in files:
+            if entry.base == TABLE_FILE:
+                table = table.extended(entry.read())
+        for found in _found(files, source, table, variants, progress):
+            if isinstance(found, Skipped):
+                skipped.append(found)
+            else:
+                found[1].source = source
+                pairs.append(found)
+    if not pairs:
+        hint = f"{skipped[0].file}: {skipped[0].reason}" if skipped else "expected a folder of pictures for each class"
+        raise InkcalcError(f"no samples in {path} ({hint})")
+    dataset = Dataset.of(pairs)
+    dataset.skipped, dataset.table = skipped, table
+    if len(dataset.classes) > limits.CLASSES:
+        raise InkcalcError(f"{path} has more than {limits.CLASSES:,} classes")
+    return dataset
+
+
+def _found(files: list[Entry], source: str, table: SymbolTable, variants: bool, progress: Progress) -> formats.Found:
+    beside = {(entry.folder, entry.base): entry for entry in files}
+    facts = dict(_facts(files))
+    drawn = [entry for entry in files if entry.suffix in pictures.SUFFIXES and entry.base != manifest.CONTACT_SHEET]
+    labels = labelling.labels_of(drawn, source, table)
+    for done, entry in enumerate(files):
+        if done % 200 == 0:
+            progress(f"Loading {source}", done, len(files))
+        split = labelling.split_of(entry.folder)
+        try:
+            if entry.name in labels:
+                known = _facts_of(entry, facts)
+                if variants or "parent" not in known:
+                    yield _picture(entry, Sample(entry.name, labels[entry.name], split=split), known)
+            elif entry.base in (manifest.FILE, manifest.CONTACT_SHEET, "metadata.jsonl"):
+                continue
+            elif entry.suffix in pictures.SUFFIXES:
+                raise InkcalcError("not in a class folder")
+            elif reader := formats.reader_for(entry, beside, table):
+                for found in reader():
+                    if not isinstance(found, Skipped):
+                        found[1].split = found[1].split or split
+                    yield found
+        except InkcalcError as error:
+            yield Skipped(entry.name, str(error))
+    progress(f"Loading {source}", len(files), len(files))
+
+
+def _picture(entry: Entry, sample: Sample, known: dict[str, str]) -> tuple[bitmap.Pixels, Sample]:
+    with pictures.opened(entry.read()) as picture:
+        record = store.record_of(picture)
+        finished = (record or "augmented" in known) and picture.mode == "L" and picture.size == (bitmap.SIZE,) * 2
+        grey = np.asarray(picture) if finished else pictures.grey_of(picture)
+    if record:
+        sample.strokes, sample.writer, sample.device = record.strokes or None, record.writer, record.device
+    sample.writer = sample.writer or known.get("writer", "")
+    sample.parent = known.get("parent", "")
+    sample.split = sample.split or known.get("split", "")
+    return (grey if finished and grey[0, 0] == 0 and grey.any() else bitmap.from_grey(grey)), sample
+
+
+def _facts(files: list[Entry]) -> Iterator[tuple[tuple[str, str], dict[str, str]]]:
+    for entry in files:
+        if entry.base == manifest.FILE and (content := manifest.read(entry.read())):
+            # Augmented files have names of their own, so they keep their facts when moved to another class.
+            for row in content[1]:
+                if "parent" in row:
+                    row["parent"] = f"{entry.folder}/{row['parent']}".lstrip("/")
+                yield (entry.folder, row["file"].rpartition("/")[2].lower()), row | {"augmented": "yes"}
+        elif entry.base in ("labels.tsv", "metadata.csv"):
+            lines = decoded(entry.read(), entry.name).splitlines()
+            for row in csv.DictReader(lines, delimiter="\t" if entry.suffix == ".tsv" else ","):
+                file, writer = row.get("file") or row.get("file_name"), row.get("writer") or row.get("user_id")
+                if file and writer:
+                    yield (entry.folder, file.lower()), {"writer": writer}
+
+
+def _facts_of(entry: Entry, facts: _Facts) -> dict[str, str]:
+    parts = entry.name.split("/")
+    for depth in range(len(parts) - 1 if facts else -1, -1, -1):
+        folder = "/".join(parts[:depth])
+        if found := facts.get((folder, entry.base)) or facts.get((folder, "/".join(parts[depth:]).lower())):
+            return found
+    return {}

@@ -1,0 +1,52 @@
+"""Opening picture files as grey values, whatever their format and colour mode."""
+
+import io
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from inkcalc import limits
+from inkcalc.errors import InkcalcError
+
+SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pbm"}
+_FORMATS = ["PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM"]
+
+# `opened` applies inkcalc's own limit; Pillow's would only warn, and at another size.
+Image.MAX_IMAGE_PIXELS = None
+
+
+@contextmanager
+def opened(content: bytes) -> Iterator[Image.Image]:
+    """The picture, not yet decoded. A decoder's failure inside the block becomes a plain message."""
+    try:
+        with Image.open(io.BytesIO(content), formats=_FORMATS) as picture:
+            if picture.width * picture.height > limits.PICTURE_PIXELS:
+                raise InkcalcError(f"larger than {limits.PICTURE_PIXELS // 10**6} megapixels")
+            yield picture
+    except (OSError, ValueError, SyntaxError, EOFError, struct.error, zlib.error) as error:
+        raise InkcalcError("not a readable picture") from error
+
+
+def grey_of(picture: Image.Image) -> NDArray[Any]:
+    """The upright picture as values from 0 to 255, with anything transparent turned into paper."""
+    ImageOps.exif_transpose(picture, in_place=True)
+    if picture.mode.startswith(("I", "F")):
+        deep = np.nan_to_num(np.asarray(picture, np.float32), posinf=0, neginf=0)
+        return deep * (255 / max(float(deep.max()), 1))
+    if not picture.has_transparency_data:
+        return np.asarray(picture.convert("L"))
+    both = np.asarray(picture.convert("RGBA").convert("LA"))
+    grey, alpha = both[..., 0], both[..., 1]
+    if alpha.min() == alpha.max():
+        return grey
+    seen = grey[alpha > alpha.max() // 2]
+    if seen.size < 0.35 * grey.size or np.ptp(seen) < 64:
+        return 255 - alpha
+    paper = np.float32(np.median(seen))
+    return np.asarray(paper + (grey - paper) * (alpha / np.float32(255)))

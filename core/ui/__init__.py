@@ -1,0 +1,1 @@
+"""The drawing pad and the widgets that every screen shares."""

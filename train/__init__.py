@@ -1,0 +1,1 @@
+"""Training, evaluation, audit and export. Only the modules that fit a network import TensorFlow."""
