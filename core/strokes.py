@@ -80,3 +80,12 @@ def smooth(stroke: Stroke) -> Stroke:
         cut = np.stack([0.75 * first + 0.25 * second, 0.25 * first + 0.75 * second], 1).reshape(-1, 2)
         stroke = np.concatenate([stroke[:1], cut, stroke[-1:]])
     return stroke
+
+
+def group_boxes(points: Floats, owner: Ints) -> Floats:
+    """The box of each group of resampled strokes. `owner` numbers the groups from 0, leaving none out."""
+    order = np.argsort(owner, kind="stable")
+    starts = np.searchsorted(owner[order], np.arange(owner[order[-1]] + 1))
+    # Reducing along the last axis is several times faster than across it.
+    planes = points[order].transpose(0, 2, 1).copy()
+    return np.concatenate([np.minimum.reduceat(planes.min(2), starts), np.maximum.reduceat(planes.max(2), starts)], 1)
