@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -63,8 +64,10 @@ class Expressions:
                 formula = self._with_part_swapped(formula)
             if chance() < 0.75:
                 formula = self._with_symbols_swapped(formula, self._renamed(formula) if chance() < 0.7 else None)
-        strength = self._dice.uniform(0.4, 1.4)
-        return replace(formula, points=distort(formula.points, formula.owner, self._rng, Hand.random(self._rng), strength))
+        if chance() < 0.12:
+            formula = self._spread(formula)
+        hand, strength = Hand.random(self._rng), self._dice.uniform(0.4, 1.4)
+        return replace(formula, points=distort(formula.points, formula.owner, self._rng, hand, strength))
 
     def lines(self, count: int) -> Formula:
         """Several lines, one under another."""
@@ -89,6 +92,15 @@ class Expressions:
             if label in _SIGNS + _RELATIONS and plain and depth == 0 and formula.edges[index][0] != ROOT:
                 joints.append(index)
         return self._dice.choice(joints) if joints else None
+
+    def _spread(self, formula: Formula) -> Formula:
+        """With wide gaps around the signs of its main row, and some drift across them, as on unlined paper."""
+        shift, width = np.zeros((len(formula.labels), 2), np.float32), self._dice.uniform(0.2, 1.8)
+        main = list(tree.row(formula.slots, tree.roots(formula.edges)[0]))
+        for before, after in pairwise(main):
+            if {formula.labels[before], formula.labels[after]} & {*_SIGNS, *_RELATIONS, "slash"}:
+                shift[formula.under(after)] += width * self._dice.uniform(0.4, 1.4), self._dice.gauss(0, 0.12 * width)
+        return replace(formula, points=formula.points + shift[formula.owner, None])
 
     def _spliced(self, formula: Formula) -> Formula:
         """The start of this line with the end of another, or either alone."""

@@ -76,6 +76,8 @@ class _Writer:
         for at, node in enumerate(row):
             sign = self._table[node.label].zone == "middle"
             gap = self._gap * self._between(0.3, 1.6) + (sign or spaced) * self._padding * self._between(0.5, 1.5)
+            if at and {node.label, row[at - 1].label} & set(_DOTS):
+                gap = max(gap, self._between(0.1, 0.3))
             drift += self._between(-0.07, 0.07) * em
             line.put(blocks[at], line.width + gap * em if at else 0, drift)
             spaced = sign
@@ -115,7 +117,7 @@ class _Writer:
             wanted, y = (span[1] - span[0]) * self._between(0.9, 1.3), (span[0] + span[1]) / 2
         if label in _DOTS:
             across = down = em * self._between(0, 0.38) ** 2
-            y -= em * self._between(0, 0.12) * (label == "dot")
+            y -= em * self._between(0, 0.24) * (label == "dot")
         elif label == "ldots":
             across = down = em * self._between(0.9, 1.6)
             y *= self._between(0, 1)

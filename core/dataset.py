@@ -1,5 +1,6 @@
 """A data set in memory: bitmaps, and what is known about each."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -77,6 +78,12 @@ class Dataset:
     def take(self, indices: Sequence[int] | Ints) -> "Dataset":
         chosen = np.asarray(indices, np.int64)
         return Dataset(self.images[chosen], [self.samples[index] for index in chosen], self.skipped, self.table)
+
+    def fingerprint(self) -> str:
+        """Changes when any bitmap, label or writer does."""
+        digest = hashlib.sha256(np.ascontiguousarray(self.images).data)
+        digest.update(ascii([(sample.label, sample.writer) for sample in self.samples]).encode())
+        return digest.hexdigest()[:16]
 
     def originals(self) -> "Dataset":
         """The samples that are not variants of another."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from inkcalc import bitmap, formats, labelling, limits, manifest, pictures, store
+from inkcalc import bitmap, formats, labelling, limits, manifest, pictures, shards, store
 from inkcalc.dataset import Dataset, Sample, Skipped
 from inkcalc.entries import Entry, entries
 from inkcalc.errors import InkcalcError
@@ -27,6 +27,8 @@ def load(path: Path | str, progress: Progress = silent, variants: bool = True) -
     source = path.resolve().name.split(".")[0] or path.name
     pairs, skipped = [], []
     with entries(path) as files:
+        if waiting := shards.missing(entry.base for entry in files):
+            raise InkcalcError(f"{path} is unfinished: it lacks shard {', '.join(waiting[:8])}")
         table = builtin()
         for entry in files:
             if entry.base == TABLE_FILE:

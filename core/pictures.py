@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
@@ -50,3 +51,8 @@ def grey_of(picture: Image.Image) -> NDArray[Any]:
         return 255 - alpha
     paper = np.float32(np.median(seen))
     return np.asarray(paper + (grey - paper) * (alpha / np.float32(255)))
+
+
+def png(pixels: NDArray[Any]) -> bytes:
+    """The PNG file of grey values."""
+    return cv2.imencode(".png", pixels)[1].tobytes()

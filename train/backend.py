@@ -26,7 +26,7 @@ def export_onnx(call: Callable[..., Any], inputs: dict[str, tuple[int | None, ..
     import tf2onnx
 
     signature = [tf.TensorSpec(shape, tf.float32, name=name) for name, shape in inputs.items()]
-    model, _ = tf2onnx.convert.from_function(tf.function(call), signature, opset=17)
+    model, _ = tf2onnx.convert.from_function(tf.function(call, autograph=False), signature, opset=17)
     # Node names and doc strings are TensorFlow's scopes, which only take up room.
     model.graph.doc_string = ""
     for number, node in enumerate(model.graph.node):

@@ -35,7 +35,7 @@ class Examples:
         return stroke_inputs(points[order], traced) | targets
 
     def layout(self) -> Example:
-        formula, traced = self._formula(0.2)
+        formula, traced = self._formula(0.25)
         points, owner, labels = self._with_strays(formula)
         edges = formula.edges
         if self._rng.random() < 0.12 and (wrong := self._regrouped(points, owner, labels)):

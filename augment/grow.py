@@ -1,0 +1,135 @@
+"""Growing a data set into balanced class folders on disk."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inkcalc import limits, manifest, shards, store
+from inkcalc.augment.bitmaps import Augmenter, cores
+from inkcalc.augment.contact_sheet import contact_sheet
+from inkcalc.augment.settings import Settings
+from inkcalc.dataset import Dataset, Skipped
+from inkcalc.errors import InkcalcError
+from inkcalc.files import require_free, staged
+from inkcalc.loading import load
+from inkcalc.pictures import png
+from inkcalc.progress import Progress, silent
+from inkcalc.strokes import Ints
+from inkcalc.symbols import TABLE_FILE
+
+_CHUNK = 250
+
+
+@dataclass
+class Grown:
+    """What a run wrote. `left_out` counts originals of classes that had more than their share."""
+
+    classes: dict[str, int]
+    files: int
+    originals: int
+    left_out: int
+    skipped: list[Skipped]
+
+
+@dataclass
+class _Chunk:
+    """Files `numbers` of one class, whose first files are its `originals`; the rest vary them in turn."""
+
+    label: str
+    originals: Ints
+    numbers: range
+    first: int
+    """The whole run's number of the class's first file."""
+
+    def name(self, number: int) -> str:
+        return f"{self.label}/{self.label}-{number:06d}.png"
+
+
+def grow(
+    source: Path | str,
+    out: Path | str,
+    count: int = 40_000,
+    settings: Settings | None = None,
+    seed: int = 0,
+    workers: int = 0,
+    shard: tuple[int, int] | None = None,
+    progress: Progress = silent,
+) -> Grown:
+    """Write exactly `count` files `out/CLASS/*.png`, originals included, with a manifest and a contact sheet.
+
+    With `shard` = (I, N), write only the I-th of N parts; the parts together have a single run's bytes.
+    """
+    source, out, settings = Path(source), Path(out), settings or Settings()
+    if not 0 < count <= limits.AUGMENT_COUNT:
+        raise InkcalcError(f"the count must be from 1 to {limits.AUGMENT_COUNT:,}")
+    if not shard:
+        require_free(out, source)
+    elif out.resolve().is_relative_to(source.resolve()):
+        raise InkcalcError(f"{out} is inside {source}; choose a place outside the data")
+    part, parts = shards.checked(*shard) if shard else (1, 1)
+    data = load(source, progress, variants=False)
+    if count < len(data.classes):
+        raise InkcalcError(f"{source} has {len(data.classes)} classes, so the count must be at least that")
+    shares = {name: len(range(index, count, len(data.classes))) for index, name in enumerate(data.classes)}
+    augmenter, workers = Augmenter(data, settings, seed, workers=1), workers or cores()
+    header = manifest.header(count=count, seed=seed, settings=asdict(settings), source=data.fingerprint())
+    staging: AbstractContextManager[Path] = shards.staged_part(out, part, parts, header) if shard else staged(out)
+    written = 0
+    with staging as stage, ThreadPoolExecutor(workers) as pool:
+        for name in shares:
+            (stage / name).mkdir()
+        todo = islice(_chunks(data, shares, seed), part - 1, None, parts)
+        while some := list(islice(todo, 16 * workers)):
+            for files in pool.map(lambda chunk: _write(chunk, data, augmenter, stage), some):
+                written += files
+                progress("Augmenting", written * parts, count)
+        with (stage / manifest.FILE).open("w", encoding="utf-8", newline="\n") as listing:
+            listing.write(header)
+            for chunk in _chunks(data, shares, seed):
+                listing.writelines(_lines(chunk, data))
+        (stage / manifest.CONTACT_SHEET).write_bytes(contact_sheet(data, settings, seed))
+        if additions := data.table.additions():
+            (stage / TABLE_FILE).write_bytes(additions)
+    kept = int(np.minimum(np.bincount(data.labels()), list(shares.values())).sum())
+    return Grown(shares, written, kept, len(data) - kept, data.skipped)
+
+
+def _chunks(data: Dataset, shares: dict[str, int], seed: int) -> Iterator[_Chunk]:
+    labels, rng, first = data.labels(), np.random.default_rng(seed % (1 << 63)), 0
+    for index, (name, share) in enumerate(shares.items()):
+        originals = rng.permutation(np.flatnonzero(labels == index))[:share]
+        for start in range(0, share, _CHUNK):
+            yield _Chunk(name, originals, range(start, min(start + _CHUNK, share)), first)
+        first += share
+
+
+def _write(chunk: _Chunk, data: Dataset, augmenter: Augmenter, stage: Path) -> int:
+    parents = chunk.originals[np.array(chunk.numbers) % len(chunk.originals)]
+    images: Any = augmenter.variants(parents, chunk.first + chunk.numbers[0])
+    folder = f"{stage}{os.sep}"
+    for number, parent, image in zip(chunk.numbers, parents.tolist(), images, strict=True):
+        sample = data.samples[parent]
+        if number >= len(chunk.originals):
+            content = png(image)
+        elif sample.strokes:
+            content = store.encode(data.images[parent], store.Record(sample.strokes, sample.writer, sample.device))
+        else:
+            content = png(data.images[parent])
+        with open(folder + chunk.name(number), "wb") as file:  # noqa: PTH123
+            file.write(content)
+    return len(parents)
+
+
+def _lines(chunk: _Chunk, data: Dataset) -> Iterator[str]:
+    for number in chunk.numbers:
+        turn = number % len(chunk.originals)
+        sample = data.samples[chunk.originals[turn]]
+        lineage = {"origin": sample.file} if turn == number else {"parent": chunk.name(turn)}
+        yield manifest.line(chunk.name(number), **lineage, writer=sample.writer, split=sample.split)

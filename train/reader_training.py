@@ -1,0 +1,81 @@
+"""Training the reader from labelled InkML and samples that have strokes, and writing its folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from inkcalc import model
+from inkcalc.augment.expressions import Expressions
+from inkcalc.augment.formula import Formula, formulas_in, single_symbols
+from inkcalc.calc.features import JUNK, STRAY
+from inkcalc.calc.prior import Prior
+from inkcalc.dataset import Dataset
+from inkcalc.progress import Progress
+from inkcalc.symbols import SymbolTable
+from inkcalc.train import checkpoint, reader_fit
+from inkcalc.train.backend import export_onnx, keras
+from inkcalc.train.reader_examples import Examples, batches
+from inkcalc.train.reader_networks import Grouping, Layout
+from inkcalc.train.traced import traced_formula, traced_sample
+
+_GROUPING_SHARE = 0.47
+_PRIOR_EXPRESSIONS = 12_000
+
+
+def train_reader(
+    sources: Sequence[Path],
+    data: Dataset,
+    out: Path,
+    work: Path,
+    steps: int,
+    seed: int,
+    base: model.Model | None,
+    progress: Progress,
+) -> None:
+    """Train the layout network for `steps`, and the grouping network for about half as many.
+
+    `data` is `sources`, loaded. The networks start from those of `base`, if it has a reader.
+    """
+    formulas = [formula for source in sources for formula in formulas_in(source, data.table)]
+    samples, rng = single_symbols(data), np.random.default_rng(seed % (1 << 32))
+    progress("Tracing the training ink", 0, 1)
+    traced = [made for formula in formulas if (made := traced_formula(formula, rng))]
+    pen = Expressions(formulas, samples, data.table, seed)
+    pictured = Expressions(traced, [traced_sample(sample, rng) for sample in samples], data.table, seed + 1)
+    progress("Tracing the training ink", 1, 1)
+    classes = [*data.table.ordered(pen.bank.glyphs), STRAY, JUNK]
+    start = base.folder / model.READER if base and (base.folder / model.READER).is_dir() else None
+    if start:
+        classes = model.read_manifest(start / model.MANIFEST)["classes"]
+    examples = Examples(pen, pictured, classes, seed % (1 << 32))
+    out.mkdir(exist_ok=True)
+    keras.utils.set_random_seed(seed % (1 << 32))
+    for name, network, losses, example, count in (
+        ("grouping", Grouping, reader_fit.grouping_losses, examples.grouping, max(round(steps * _GROUPING_SHARE), 1)),
+        ("layout", Layout, reader_fit.layout_losses, examples.layout, steps),
+    ):
+        built = reader_fit.build(network(len(classes)))
+        if start:
+            checkpoint.restore(start / f"{name}.npz", built.trainable_variables)
+        reader_fit.fit(built, losses, batches(example, reader_fit.BATCH), count, work / f"{name}.npz", progress)
+        save_network(built, out, name)
+    if start:
+        (out / Prior.FILE).write_bytes((start / Prior.FILE).read_bytes())
+    else:
+        save_prior(formulas, pen, classes, data.table, out, min(_PRIOR_EXPRESSIONS, 20 * steps))
+    model.write_manifest(out / model.MANIFEST, classes=classes, steps=steps, seed=seed, expressions=len(formulas))
+
+
+def save_network(network: Grouping | Layout, out: Path, name: str) -> None:
+    export_onnx(network.call, network.INPUTS, out / f"{name}.onnx")
+    checkpoint.save(out / f"{name}.npz", network.trainable_variables, half=True)
+
+
+def save_prior(
+    formulas: Sequence[Formula], supply: Expressions, classes: list[str], table: SymbolTable, out: Path, made: int
+) -> None:
+    """Each distinct real expression counts once, beside `made` augmented and synthetic ones."""
+    distinct = {formula.ink(table).notes["truth"]: formula for formula in formulas}
+    every = [*distinct.values(), *(supply.one() for _ in range(made))]
+    Prior.learn(classes, [(formula.labels, formula.edges) for formula in every]).save(out)

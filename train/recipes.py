@@ -1,0 +1,101 @@
+"""The recipes: a network, its optimiser and its schedule. Every network takes bitmaps from 0 to 1."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from inkcalc.bitmap import SIZE
+from inkcalc.errors import InkcalcError
+from inkcalc.train.backend import keras
+
+layers = keras.layers
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`body` makes the layers before the last; `optimizer` is given the number of steps."""
+
+    body: Callable[[], list[Any]]
+    optimizer: Callable[[int], Any]
+    epochs: float
+    batch: int
+    classic: bool = False
+    """A classic sees the samples as they are: no augmentation, balancing, pen digits or label smoothing."""
+
+    def network(self, classes: int) -> Any:
+        """A Keras model from pixels to (logits, features)."""
+        features = pixels = keras.Input((SIZE, SIZE, 1))
+        for layer in self.body():
+            features = layer(features)
+        return keras.Model(pixels, [layers.Dense(classes, name="classes")(features), features])
+
+
+def _strided(*convolutions: tuple[int, int, int, str], dense: int) -> list[Any]:
+    """Each convolution is (filters, size, stride, padding). Strides do the shrinking: pooling costs more on a CPU."""
+    steps = [layers.Conv2D(*convolution, use_bias=False) for convolution in convolutions]
+    body = []
+    for step in (*steps, layers.Dense(dense, use_bias=False)):
+        flatten = [layers.Flatten()] * isinstance(step, layers.Dense)
+        body += [*flatten, step, layers.BatchNormalization(momentum=0.95), layers.ReLU()]
+    return body
+
+
+def _annealed(peak: float) -> Callable[[int], Any]:
+    def optimizer(steps: int) -> Any:
+        warm = max(steps // 12, 1)
+        rate = keras.optimizers.schedules.CosineDecay(peak / 20, max(steps - warm, 1), 0.002, "rate", peak, warm)
+        return keras.optimizers.AdamW(rate, weight_decay=0.05, beta_2=0.99)
+
+    return optimizer
+
+
+def _convolution(filters: int, size: int, padding: str = "same") -> Any:
+    return layers.Conv2D(filters, size, padding=padding, activation="relu")
+
+
+def _lenet() -> list[Any]:
+    return [
+        layers.Rescaling(1, -0.5),
+        *(_convolution(32, 5), layers.MaxPooling2D(), _convolution(64, 5), layers.MaxPooling2D()),
+        *(layers.Flatten(), layers.Dense(512, "relu"), layers.Dropout(0.5)),
+    ]
+
+
+def _small_cnn() -> list[Any]:
+    return [
+        *(_convolution(32, 3, "valid"), layers.MaxPooling2D(), _convolution(64, 3, "valid"), layers.MaxPooling2D()),
+        *(_convolution(64, 3, "valid"), layers.Flatten(), layers.Dense(64, "relu")),
+    ]
+
+
+def _deep_cnn() -> list[Any]:
+    return [
+        layers.ZeroPadding2D(2),
+        *(_convolution(32, 5, "valid"), _convolution(32, 5, "valid"), layers.MaxPooling2D()),
+        *(_convolution(128, 5, "valid"), _convolution(128, 5, "valid"), layers.MaxPooling2D()),
+        *(layers.Flatten(), layers.Dense(500, "relu"), layers.Dropout(0.3)),
+    ]
+
+
+def _default() -> list[Any]:
+    return _strided((24, 5, 2, "valid"), (48, 3, 2, "same"), (64, 3, 1, "valid"), (96, 3, 1, "valid"), dense=128)
+
+
+def _best() -> list[Any]:
+    sizes = (32, 5, 2, "same"), (48, 3, 1, "valid"), (80, 3, 2, "same"), (96, 3, 1, "valid"), (128, 3, 1, "valid")
+    return _strided(*sizes, dense=192)
+
+
+RECIPES = {
+    "default": Recipe(_default, _annealed(6e-3), 5, 128),
+    "best": Recipe(_best, _annealed(4e-3), 30, 128),
+    "lenet": Recipe(_lenet, lambda steps: keras.optimizers.Adam(), 3, 64, classic=True),
+    "small-cnn": Recipe(_small_cnn, lambda steps: keras.optimizers.RMSprop(), 5, 64, classic=True),
+    "deep-cnn": Recipe(_deep_cnn, lambda steps: keras.optimizers.Adam(), 5, 128, classic=True),
+}
+
+
+def recipe_named(name: object) -> Recipe:
+    if (recipe := RECIPES.get(str(name).lower().replace("_", "-"))) is None:
+        raise InkcalcError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")
+    return recipe
