@@ -2,14 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
-from inkcalc import tree
+from inkcalc import inkml, tree
 from inkcalc.augment import starter
-from inkcalc.dataset import Sample
+from inkcalc.dataset import Dataset, Sample
+from inkcalc.entries import entries
+from inkcalc.errors import InkcalcError
 from inkcalc.inkml import Ink
 from inkcalc.strokes import Floats, Ints, group_boxes, standardise
 from inkcalc.symbols import SymbolTable
@@ -83,6 +87,22 @@ class Formula:
         points = np.concatenate([self.points[:at], other.points, self.points[at:]])
         owner = np.concatenate([self.owner[:at], other.owner + count, self.owner[at:]])
         return Formula(points, owner, self.labels + other.labels, self.edges + edges)
+
+
+def formulas_in(path: Path, table: SymbolTable) -> list[Formula]:
+    """The fully labelled InkML files of a data set. Loading the set reports those that cannot be read."""
+    formulas = []
+    with entries(path) as files:
+        for entry in files:
+            with suppress(InkcalcError):
+                if entry.suffix == ".inkml" and (formula := Formula.of(inkml.read(entry.read(), table))):
+                    formulas.append(formula)
+    return formulas
+
+
+def single_symbols(data: Dataset) -> list[Sample]:
+    """The samples that have strokes and were not cut from an expression."""
+    return [sample for sample in data.samples if sample.strokes and ".inkml#" not in sample.file.lower()]
 
 
 class Bank:

@@ -46,6 +46,11 @@ def read(content: bytes, table: SymbolTable | None = None) -> Ink:
     return ink
 
 
+def is_xml(content: bytes) -> bool:
+    """Whether a file is worth reading as InkML, rather than as a picture."""
+    return not content.strip() or content[:1000].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
+
+
 def write(ink: Ink, table: SymbolTable | None = None) -> bytes:
     """An InkML file that `read`, and tools made for CROHME, understand."""
     table = table or builtin()

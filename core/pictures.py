@@ -1,6 +1,7 @@
 """Opening picture files as grey values, whatever their format and colour mode."""
 
 import io
+import math
 import struct
 import zlib
 from collections.abc import Iterator
@@ -11,12 +12,16 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
+from pillow_heif import register_heif_opener
 
 from inkcalc import limits
 from inkcalc.errors import InkcalcError
 
-SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pbm"}
-_FORMATS = ["PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM"]
+SUFFIXES = {
+    ".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic", ".heif", ".pgm", ".ppm", ".pbm",
+}  # fmt: skip
+_FORMATS = ["PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "HEIF"]
+register_heif_opener()
 
 # `opened` applies inkcalc's own limit; Pillow's would only warn, and at another size.
 Image.MAX_IMAGE_PIXELS = None
@@ -30,7 +35,7 @@ def opened(content: bytes) -> Iterator[Image.Image]:
             if picture.width * picture.height > limits.PICTURE_PIXELS:
                 raise InkcalcError(f"larger than {limits.PICTURE_PIXELS // 10**6} megapixels")
             yield picture
-    except (OSError, ValueError, SyntaxError, EOFError, struct.error, zlib.error) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error, zlib.error) as error:
         raise InkcalcError("not a readable picture") from error
 
 
@@ -51,6 +56,19 @@ def grey_of(picture: Image.Image) -> NDArray[Any]:
         return 255 - alpha
     paper = np.float32(np.median(seen))
     return np.asarray(paper + (grey - paper) * (alpha / np.float32(255)))
+
+
+def colours_of(picture: Image.Image, pixels: int) -> NDArray[np.uint8]:
+    """The upright picture as RGB, shrunk while it is decoded if it has several times the `pixels` wanted."""
+    shrink = math.sqrt(picture.width * picture.height / pixels)
+    picture.draft("RGB", (math.ceil(picture.width / shrink), math.ceil(picture.height / shrink)))
+    plain = picture.mode in ("RGB", "CMYK", "YCbCr", "P") and not picture.has_transparency_data
+    if plain or (picture.mode == "RGBA" and picture.getchannel("A").getextrema() == (255, 255)):
+        upright = picture if picture.mode == "RGB" else picture.convert("RGB")
+    else:
+        upright = Image.fromarray(np.clip(grey_of(picture), 0, 255).astype(np.uint8))
+    upright = upright.reduce(max(1, int(math.sqrt(upright.width * upright.height / pixels))))
+    return np.asarray(ImageOps.exif_transpose(upright).convert("RGB"))
 
 
 def png(pixels: NDArray[Any]) -> bytes:

@@ -68,7 +68,7 @@ def train_reader(
 
 
 def save_network(network: Grouping | Layout, out: Path, name: str) -> None:
-    export_onnx(network.call, network.INPUTS, out / f"{name}.onnx")
+    export_onnx(lambda *inputs: network(*inputs), network.INPUTS, out / f"{name}.onnx")
     checkpoint.save(out / f"{name}.npz", network.trainable_variables, half=True)
 
 

@@ -1,0 +1,79 @@
+"""Naming the symbols of one layout tree: a beam search under the token prior and the rules of notation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from inkcalc import tree
+from inkcalc.calc.prior import EDGE, FRACTION, LETTER, Prior
+from inkcalc.tree import ABOVE, BELOW, INSIDE, Edge
+
+Choices = list[tuple[str, float]]
+"""A symbol's likely classes with their log scores, best first."""
+
+_BEAM = 10
+_HOPELESS = 9.0
+_MISFIT = 7.0
+_BRACKETS = {"lp": 1, "lbracket": 1, "lbrace": 1, "rp": -1, "rbracket": -1, "rbrace": -1}
+
+
+@dataclass(frozen=True)
+class Weights:
+    """What each kind of evidence counts for, in nats beside the layout network's. Chosen on CROHME 2013."""
+
+    vote: float = 0.35
+    """The bitmap network."""
+    adapted_vote: float = 1.0
+    """A bitmap network that has been adapted to the writer's hand."""
+    prior: float = 0.4
+    new_letter: float = 0.6
+    """Expressions reuse their letters."""
+    open_bracket: float = 2.0
+    ungrammatical: float = 1.5
+    structure: float = 0.6
+    grouping: float = 0.6
+    doubt: float = 6.0
+    """Groupings that cost less than this are tried as well."""
+    temperature: float = 1.0
+    slip: float = 0.01
+    """The chance that a symbol is wrong in a way that the search does not see."""
+
+
+def names(
+    choices: Sequence[Choices], edges: list[Edge], prior: Prior, weights: Weights
+) -> list[tuple[float, list[str]]]:
+    """Labels for all the symbols, with log scores, best first."""
+    slots, index = tree.children(edges), prior.index
+    end, letter = index[EDGE], index[LETTER]
+    steps = [step for first in tree.roots(edges) for step in (*tree.walk(slots, first), (first, EDGE))]
+    # (score, the last two kinds, open brackets, labels so far)
+    beam: list[tuple[float, int, int, int, tuple[str, ...]]] = [(0.0, end, end, 0, ())]
+    for symbol, mark in steps:
+        if mark:
+            kind = index[mark]
+            beam = [(s + weights.prior * prior.table[a, b, kind], b, kind, n, seen) for s, a, b, n, seen in beam]
+            continue
+        grown = []
+        holds = [(symbol, relation) in slots for relation in (ABOVE, BELOW, INSIDE)]
+        for label, own in choices[symbol]:
+            kind = index[FRACTION] if holds[1] else prior.number(label)
+            own -= _MISFIT * (not _fits(label, *holds))
+            for score, a, b, opened, seen in beam:
+                score += own + weights.prior * prior.table[a, b, kind]
+                score -= weights.new_letter * (kind == letter and label not in seen)
+                depth = opened + _BRACKETS.get(label, 0)
+                grown.append((score - weights.open_bracket * (depth < 0), b, kind, max(depth, 0), (*seen, label)))
+        grown.sort(reverse=True)
+        beam = [entry for entry in grown[:_BEAM] if entry[0] > grown[0][0] - _HOPELESS]
+    place = {symbol: at for at, symbol in enumerate(symbol for symbol, mark in steps if not mark)}
+    named = []
+    for score, _, _, opened, seen in beam:
+        unpaired = opened + seen.count("bar") % 2
+        named.append((float(score - weights.open_bracket * unpaired), [seen[place[s]] for s in range(len(edges))]))
+    return sorted(named, reverse=True)
+
+
+def _fits(label: str, above: bool, below: bool, inside: bool) -> bool:
+    """Only a radical holds something inside, and only a bar has rows both above and below it."""
+    if inside or label == "sqrt":
+        return inside and label == "sqrt" and not below
+    return not (above or below) or (above and below and label == "minus")

@@ -1,0 +1,218 @@
+"""Reading strokes: find the lines, then group, name and lay out each."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from inkcalc import bitmap, limits, model, tree
+from inkcalc.calc import grouping, lines, naming, structure
+from inkcalc.calc.features import JUNK, STRAY, stroke_inputs, symbol_inputs
+from inkcalc.calc.grouping import Group, Grouping
+from inkcalc.calc.naming import Choices, Weights
+from inkcalc.calc.parser import Refusal, parse
+from inkcalc.calc.prior import Prior
+from inkcalc.calc.reading import Line, Mark
+from inkcalc.errors import InkcalcError
+from inkcalc.strokes import Floats, Strokes, boxes, standardise, unit_length
+from inkcalc.tree import Edge
+
+GROUPINGS = ("learned", "projection")
+
+_TRIED_GROUPINGS = 3
+_TRIED_TREES = 4
+_CHOICES = 6
+_READINGS = 5
+_CERTAIN = 30.0
+_EXTRA_LINE = 3.0
+
+
+@dataclass
+class _Block:
+    """Strokes that are read together. Groups number them from 0; `indices` are their places in the input."""
+
+    indices: list[int]
+    strokes: Strokes
+    traced: bool
+    fixed: Mapping[Group, str]
+    one_line: bool
+
+    def __post_init__(self) -> None:
+        self.points, self.boxes = standardise(self.strokes), boxes(self.strokes)
+        self.votes: dict[Group, Floats] = {}
+
+
+@dataclass
+class _Guess:
+    score: float
+    groups: Grouping
+    choices: list[Choices]
+    edges: list[Edge]
+    labels: list[str]
+
+
+class Reader:
+    """With a `folder`, that model names the symbols; the shipped networks group and place them unless it has its own."""
+
+    def __init__(self, folder: Path | str | None = None, grouping: str = "learned", weights: Weights | None = None) -> None:
+        if grouping not in GROUPINGS:
+            raise InkcalcError(f"the grouping is {' or '.join(GROUPINGS)}")
+        self.model = model.Model(folder) if folder else model.shipped()
+        self.table, self.grouping, self.weights = self.model.table, grouping, weights or Weights()
+        self._alone = not (self.model.folder / model.READER).is_dir()
+        home = (model.SHIPPED if self._alone else self.model.folder) / model.READER
+        self._classes: list[str] = model.read_manifest(home / model.MANIFEST)["classes"]
+        if self._classes[-2:] != [STRAY, JUNK]:
+            raise InkcalcError(f"{home / model.MANIFEST} is damaged")
+        self._grouper, self._layout = model.Network(home / "grouping.onnx"), model.Network(home / "layout.onnx")
+        self._prior = Prior.load(home, self._classes)
+        self.classes = list(dict.fromkeys(self.model.classes + ([] if self._alone else self._classes[:-2])))
+        self._in_layout = np.array([self._classes.index(c) if c in self._classes[:-2] else -1 for c in self.classes])
+
+    def read(self, strokes: Strokes, traced: bool = False, fixed: Mapping[Group, str] | None = None) -> list[Line]:
+        """The lines, from the top down. `fixed` holds the user's corrections: these strokes are this symbol."""
+        if not strokes:
+            return []
+        each = boxes(strokes)
+
+        def read_block(indices: Sequence[int], one_line: bool) -> list[Line]:
+            if len(indices) > limits.LINE_STROKES:
+                raise InkcalcError(f"more than {limits.LINE_STROKES} strokes with no gap between lines")
+            place = {stroke: at for at, stroke in enumerate(indices)}
+            own = {tuple(map(place.__getitem__, g)): label for g, label in (fixed or {}).items() if set(g) <= set(place)}
+            block = _Block(list(indices), [strokes[stroke] for stroke in indices], traced, own, one_line)
+            guesses = self._guesses(block)
+            if one_line or len(firsts := tree.roots(guesses[0].edges)) == 1:
+                return [self._line(block, guesses)]
+            slots, groups = tree.children(guesses[0].edges), guesses[0].groups
+            parts = [{indices[s] for at, _ in tree.walk(slots, first) for s in groups[at]} for first in firsts]
+            parts.sort(key=lambda part: np.median(each[list(part), 1]))
+            found = [line for part in parts for line in read_block(sorted(part), True)]
+            found[0].ignored += tuple(sorted(set(indices).difference(*parts)))
+            return found
+
+        blocks, braces = lines.blocks(each)
+        rows = [line for block in blocks for line in read_block(block.tolist(), False)]
+        page = []
+        for at, row in enumerate(rows):
+            unit = unit_length(np.array([mark.box for mark in row.marks]))
+            pieces = lines.columns(row, rows[max(at - 4, 0) : at + 5], unit)
+            split = [row] if len(pieces) == 1 else [line for piece in pieces for line in read_block(piece, True)]
+            split[0].ignored = tuple(dict.fromkeys(split[0].ignored + row.ignored + tuple(braces * (at == 0))))
+            page += split
+        return page
+
+    def isolated(self, symbols: Sequence[Strokes], images: bitmap.Pixels) -> Floats:
+        """Log scores over `classes` for symbols seen one at a time, by their strokes and their bitmaps."""
+        inputs = [symbol_inputs(standardise(s), np.zeros(len(s), int), False) for s in symbols]
+        batch = {name: np.stack([one[name] for one in inputs]) for name in inputs[0]}
+        return self._named(self._layout(**batch)[1][:, 0], self.model.scores(images), vote=1.0, balance=0.0)
+
+    def _guesses(self, block: _Block) -> list[_Guess]:
+        """Readings of the block, best first. Doubtful groupings are changed one at a time, and kept if they read better."""
+        if self.grouping == "projection":
+            return self._ranked(self._read_as(block, grouping.by_projection(block.boxes), 0))
+        inputs = stroke_inputs(block.points, block.traced)
+        together = self._grouper(**{name: values[None] for name, values in inputs.items()})[0][0]
+        for group in block.fixed:
+            together[list(group)] = together[:, list(group)] = -_CERTAIN
+            together[np.ix_(group, group)] = _CERTAIN
+        groups, spent = grouping.likeliest(together), 0.0
+        guesses = self._read_as(block, groups, 0)
+        for cost, removed, added in grouping.changes(groups, together, self.weights.doubt)[:_TRIED_GROUPINGS]:
+            if set(removed) <= set(groups):
+                changed = [group for group in groups if group not in removed] + added
+                tried = self._read_as(block, changed, spent + cost)
+                if max(guess.score for guess in tried) > max(guess.score for guess in guesses):
+                    groups, spent = changed, spent + cost
+                guesses += tried
+        return self._ranked(guesses)
+
+    def _read_as(self, block: _Block, groups: Grouping, cost: float) -> list[_Guess]:
+        groups, weights = sorted(groups, key=lambda group: block.boxes[list(group), 0].min()), self.weights
+        owner = np.zeros(len(block.strokes), int)
+        for number, group in enumerate(groups):
+            owner[list(group)] = number
+        inputs = symbol_inputs(block.points, owner, block.traced)
+        labels, _, parents, children = (out[0] for out in self._layout(**{k: v[None] for k, v in inputs.items()}))
+        if new := [group for group in groups if group not in block.votes]:
+            unit = unit_length(block.boxes)
+            images = np.array([bitmap.from_strokes([block.strokes[s] for s in group], unit) for group in new])
+            block.votes |= zip(new, self.model.scores(images), strict=True)
+        vote = weights.adapted_vote if self.model.facts.get("adapted") else weights.vote
+        scores = self._named(labels, np.array([block.votes[group] for group in groups]), vote, balance=1.0)
+        stray = [labels[at].argmax() == len(self._classes) - 2 and group not in block.fixed for at, group in enumerate(groups)]
+        kept = [at for at in range(len(groups)) if not stray[at]] or list(range(len(groups)))
+        choices = [self._choices(scores[at], block.fixed.get(groups[at])) for at in kept]
+        base = float(np.log1p(-np.exp(labels[:, -1]) + 1e-4).sum()) - weights.grouping * cost
+        # A model under test names the symbols without help, so the search gets only its first choice.
+        offered = [options[:1] for options in choices] if self._alone else choices
+        trees = structure.trees(parents, children, kept, _CERTAIN**2 if block.one_line else _EXTRA_LINE)
+        return [
+            _Guess(base + weights.structure * shape + score, [groups[at] for at in kept], choices, edges, named)
+            for shape, edges in trees[:_TRIED_TREES]
+            for score, named in naming.names(offered, edges, self._prior, weights)
+        ]
+
+    def _named(self, labels: Floats, votes: Floats, vote: float, balance: float) -> Floats:
+        """Log-probabilities over `classes`, from the layout network's and the bitmap network's."""
+        known = np.where(self._in_layout >= 0, labels[:, self._in_layout], np.log(0.03))
+        if self._alone:
+            scores = votes.astype(np.float64)
+            # A decimal point and · have one bitmap; only their place on the line tells them apart.
+            if len(dots := [at for at, name in enumerate(self.classes) if name in ("dot", "cdot")]) == 2:
+                scores[:, dots] = _total(scores[:, dots]) + known[:, dots] - _total(known[:, dots])
+            return scores
+        evidence = votes - balance * np.log(self.model.prior * len(self.model.prior))
+        scores = known + vote * np.pad(evidence, ((0, 0), (0, len(self.classes) - votes.shape[1])))
+        return np.asarray(scores - _total(scores))
+
+    def _choices(self, scores: Floats, fixed: str | None) -> Choices:
+        best = [(self.classes[at], float(scores[at])) for at in np.argsort(-scores)[:_CHOICES]]
+        return [(fixed, 0.0), *((label, -_CERTAIN) for label, _ in best if label != fixed)] if fixed else best
+
+    def _ranked(self, guesses: list[_Guess]) -> list[_Guess]:
+        """Best first, once those that are not mathematics have paid for it."""
+        guesses.sort(key=lambda guess: -guess.score)
+        ranked = []
+        for guess in guesses[:16]:
+            try:
+                for first in tree.roots(guess.edges):
+                    parse(tree.tokens(guess.labels, guess.edges, first, self.table))
+                ranked.append(guess)
+            except Refusal:
+                ranked.append(replace(guess, score=guess.score - self.weights.ungrammatical))
+        return sorted(ranked, key=lambda guess: -guess.score)
+
+    def _line(self, block: _Block, guesses: list[_Guess]) -> Line:
+        best, weights = guesses[0], self.weights
+        scores = np.array([guess.score for guess in guesses]) / weights.temperature
+        readings: dict[str, float] = defaultdict(float)
+        support: dict[tuple[Group, str], float] = defaultdict(float)
+        spelled = []
+        for guess, chance in zip(guesses, np.exp(scores - _total(scores)).tolist(), strict=True):
+            firsts = tree.roots(guess.edges)
+            spelled.append([t for first in firsts for t in tree.tokens(guess.labels, guess.edges, first, self.table)])
+            readings[tree.latex(spelled[-1])] += chance * (1 - weights.slip) ** len(best.labels)
+            for pair in zip(guess.groups, guess.labels, strict=True):
+                support[pair] += chance * (1 - weights.slip)
+        marks, doubt = [], 1.0
+        for group, label, choices in zip(best.groups, best.labels, best.choices, strict=True):
+            own = {name: float(np.exp(score)) for name, score in choices}
+            chances = own if self._alone or group in block.fixed else {name: support[group, name] for name in own}
+            doubt *= chances[label] if self._alone else 1
+            others = sorted(((name, c) for name, c in chances.items() if name != label), key=lambda pair: -pair[1])
+            box = np.concatenate([block.boxes[list(group), :2].min(0), block.boxes[list(group), 2:].max(0)])
+            marks.append(Mark(label, tuple(block.indices[s] for s in group), box, min(chances[label], 1), others))
+        first, *rest = ((latex, chance * doubt) for latex, chance in readings.items())
+        ranked = [first, *sorted(((latex, min(c, first[1])) for latex, c in rest), key=lambda pair: -pair[1])]
+        ignored = tuple(sorted(set(block.indices).difference(*(mark.strokes for mark in marks))))
+        return Line(spelled[0], marks, best.edges, ranked[:_READINGS], ignored)
+
+
+def _total(scores: Floats) -> Floats:
+    """The log of the sum of the exponentials along the last axis."""
+    peak = scores.max(-1, keepdims=True)
+    return np.asarray(peak + np.log(np.exp(scores - peak).sum(-1, keepdims=True)))

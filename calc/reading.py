@@ -1,0 +1,70 @@
+"""What the reader returns."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from inkcalc import notation, tree
+from inkcalc.calc.answer import Answer
+from inkcalc.calc.parser import RELATIONS
+from inkcalc.tree import Edge, Token
+
+if TYPE_CHECKING:
+    from inkcalc.strokes import Floats
+
+DOUBTFUL = 0.8
+"""Symbols with less confidence than this are marked."""
+
+
+@dataclass
+class Mark:
+    """One symbol as it was read. `box` is (left, top, right, bottom); `strokes` index the input."""
+
+    label: str
+    strokes: tuple[int, ...]
+    box: "Floats"
+    confidence: float
+    alternatives: list[tuple[str, float]]
+    """Other classes that it may be, with their chances."""
+
+
+@dataclass
+class Line:
+    """One line: its best reading, the runners-up, and its answer once it is solved."""
+
+    tokens: list[Token]
+    marks: list[Mark] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    readings: list[tuple[str, float]] = field(default_factory=list)
+    """LaTeX and confidence, best first."""
+    ignored: tuple[int, ...] = ()
+    """Strokes beside this line that are no part of it: stray taps, or the brace of a system."""
+    answer: Answer = field(default_factory=Answer)
+
+    @property
+    def latex(self) -> str:
+        return tree.latex(self.tokens)
+
+    @property
+    def text(self) -> str:
+        return notation.text(self.tokens)
+
+    @property
+    def mathml(self) -> str:
+        return notation.mathml(self.tokens)
+
+    @property
+    def confidence(self) -> float:
+        return self.readings[0][1] if self.readings else 1.0
+
+    @property
+    def strokes(self) -> list[int]:
+        return sorted(stroke for mark in self.marks for stroke in mark.strokes)
+
+    @property
+    def verdict(self) -> str:
+        """The answer as it is shown beside the line, with a tick or a cross if the line states its own result."""
+        result = self.answer.result or ""
+        if self.answer.error or self.answer.correct is not None:
+            return self.answer.error or f"{'✓' if self.answer.correct else '✗'} {result}"
+        relations = [token.text for token in self.tokens[:-1] if token.text in RELATIONS]
+        return f"→ {result}" if relations else result if result.startswith("≈") else f"= {result}"

@@ -1,0 +1,28 @@
+"""Readings as CSV that a spreadsheet shows as it is."""
+
+import csv
+import io
+from collections.abc import Iterable
+from typing import Any
+
+COLUMNS = ("file", "line", "text", "latex", "result", "value", "correct", "confidence", "error")
+
+
+def as_csv(records: Iterable[dict[str, Any]]) -> bytes:
+    """A row for each line of each record that `inkcalc calc --json` prints, and for each file that failed."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(COLUMNS)
+    for record in records:
+        for number, line in enumerate(record["lines"] or [record], 1):
+            row = line | {"file": record["file"], "line": number if record["lines"] else None}
+            writer.writerow(_cell(row.get(column)) for column in COLUMNS)
+    return text.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark to read × and ÷
+
+
+def _cell(value: object) -> object:
+    """Text that a spreadsheet would run as a formula, or turn into a date as it does 1/3, gets a leading apostrophe."""
+    if not isinstance(value, str):
+        return value
+    dated = value.strip("0123456789") and not value.strip("0123456789/-: ") and value[0].isdigit()
+    return "'" + value if dated or value.lstrip().startswith(tuple("=+-@")) or value[:1] in ("\t", "\r") else value
