@@ -35,13 +35,17 @@ class Augmenter:
 
     def variants(self, parents: Ints, first: int = 0, strength: float | Floats = 1.0) -> Pixels:
         """One variant of each of `parents`. They are numbered from `first`; number, parent and seed fix the bytes."""
-        parents = np.arange(len(self._images))[parents] if np.min(parents, initial=0) < 0 else np.array(parents, np.int64)
+        parents = (
+            np.arange(len(self._images))[parents] if np.min(parents, initial=0) < 0 else np.array(parents, np.int64)
+        )
         amounts = (self._amounts[self._labels[parents]] * np.reshape(strength, (-1, 1))).astype(np.float32)
         out = np.empty((len(parents), SIZE, SIZE), np.uint8)
 
         def fill(span: tuple[int, int]) -> None:
             part = slice(*span)
-            kernel.variants(self._images, parents[part], amounts[part], first + span[0], self._seed, *_tables(), out[part])
+            kernel.variants(
+                self._images, parents[part], amounts[part], first + span[0], self._seed, *_tables(), out[part]
+            )
 
         threads = max(1, min(self._workers, len(parents) // _LEAST_PER_THREAD))
         own, *others = pairwise(len(parents) * thread // threads for thread in range(threads + 1))

@@ -10,13 +10,13 @@ from itertools import pairwise
 import numpy as np
 
 from inkcalc import tree
-from inkcalc.augment.formula import ZONE_METRICS, Bank, Formula
+from inkcalc.augment.formula import Bank, Formula
 from inkcalc.augment.grammar import Grammar
 from inkcalc.augment.handwrite import handwrite
 from inkcalc.augment.strokes import Hand, distort
 from inkcalc.dataset import Sample
 from inkcalc.strokes import Floats
-from inkcalc.symbols import DIGITS, SymbolTable, builtin
+from inkcalc.symbols import DIGITS, ZONE_METRICS, SymbolTable, builtin
 from inkcalc.tree import RIGHT, ROOT
 
 SYNTHETIC_SHARE = 0.3

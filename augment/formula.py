@@ -19,12 +19,6 @@ from inkcalc.strokes import Floats, Ints, group_boxes, standardise
 from inkcalc.symbols import SymbolTable
 from inkcalc.tree import RIGHT, ROOT, Edge
 
-ZONE_METRICS = {
-    "tall": (1.0, -0.1), "small": (0.64, 0.08), "deep": (1.15, 0.4), "long": (1.65, 0.15), "middle": (0.64, 0.0),
-    "low": (0.45, 0.45), "high": (0.42, -0.5), "bracket": (1.5, -0.11), "big": (1.9, -0.1),
-}  # fmt: skip
-"""Each zone's usual height, and how far its centre lies under the line's axis, in digit heights."""
-
 
 @dataclass
 class Formula:

@@ -67,7 +67,9 @@ class Grammar:
 
     def _sum(self, depth: int, least: int = 1) -> Row:
         row = [Node("minus")] if self._chance(0.08) else []
-        terms = self._rng.choice([1, 2, 2, 2, 3, 3, 4] if depth == 0 else [1, 1, 1, 2, 2, 3] if depth < 2 else [1, 1, 2])
+        terms = self._rng.choice(
+            [1, 2, 2, 2, 3, 3, 4] if depth == 0 else [1, 1, 1, 2, 2, 3] if depth < 2 else [1, 1, 2]
+        )
         for number in range(max(terms, least)):
             if number:
                 row.append(Node(self._pick(_ALGEBRA if self._letters else _SCHOOL)))

@@ -7,17 +7,17 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from inkcalc import limits, manifest, shards, store
+from inkcalc import bitmap, limits, manifest, shards, store
 from inkcalc.augment.bitmaps import Augmenter, cores
 from inkcalc.augment.contact_sheet import contact_sheet
 from inkcalc.augment.settings import Settings
+from inkcalc.augment.strokes import redrawn
 from inkcalc.dataset import Dataset, Skipped
 from inkcalc.errors import InkcalcError
-from inkcalc.files import require_free, staged
+from inkcalc.files import require_free, require_outside, staged
 from inkcalc.loading import load
 from inkcalc.pictures import png
 from inkcalc.progress import Progress, silent
@@ -60,26 +60,27 @@ def grow(
     seed: int = 0,
     workers: int = 0,
     shard: tuple[int, int] | None = None,
+    strokes: bool = False,
     progress: Progress = silent,
 ) -> Grown:
     """Write exactly `count` files `out/CLASS/*.png`, originals included, with a manifest and a contact sheet.
 
     With `shard` = (I, N), write only the I-th of N parts; the parts together have a single run's bytes.
+    With `strokes`, samples that have strokes are varied by bending those, and their variants keep them.
     """
     source, out, settings = Path(source), Path(out), settings or Settings()
     if not 0 < count <= limits.AUGMENT_COUNT:
         raise InkcalcError(f"the count must be from 1 to {limits.AUGMENT_COUNT:,}")
-    if not shard:
-        require_free(out, source)
-    elif out.resolve().is_relative_to(source.resolve()):
-        raise InkcalcError(f"{out} is inside {source}; choose a place outside the data")
+    (require_outside if shard else require_free)(out, source)
     part, parts = shards.checked(*shard) if shard else (1, 1)
     data = load(source, progress, variants=False)
     if count < len(data.classes):
         raise InkcalcError(f"{source} has {len(data.classes)} classes, so the count must be at least that")
     shares = {name: len(range(index, count, len(data.classes))) for index, name in enumerate(data.classes)}
     augmenter, workers = Augmenter(data, settings, seed, workers=1), workers or cores()
-    header = manifest.header(count=count, seed=seed, settings=asdict(settings), source=data.fingerprint())
+    header = manifest.header(
+        count=count, seed=seed, settings=asdict(settings), strokes=strokes, source=data.fingerprint()
+    )
     staging: AbstractContextManager[Path] = shards.staged_part(out, part, parts, header) if shard else staged(out)
     written = 0
     with staging as stage, ThreadPoolExecutor(workers) as pool:
@@ -87,7 +88,7 @@ def grow(
             (stage / name).mkdir()
         todo = islice(_chunks(data, shares, seed), part - 1, None, parts)
         while some := list(islice(todo, 16 * workers)):
-            for files in pool.map(lambda chunk: _write(chunk, data, augmenter, stage), some):
+            for files in pool.map(lambda chunk: _write(chunk, data, augmenter, stage, seed if strokes else None), some):
                 written += files
                 progress("Augmenting", written * parts, count)
         with (stage / manifest.FILE).open("w", encoding="utf-8", newline="\n") as listing:
@@ -110,18 +111,17 @@ def _chunks(data: Dataset, shares: dict[str, int], seed: int) -> Iterator[_Chunk
         first += share
 
 
-def _write(chunk: _Chunk, data: Dataset, augmenter: Augmenter, stage: Path) -> int:
+def _write(chunk: _Chunk, data: Dataset, augmenter: Augmenter, stage: Path, stroke_seed: int | None) -> int:
     parents = chunk.originals[np.array(chunk.numbers) % len(chunk.originals)]
-    images: Any = augmenter.variants(parents, chunk.first + chunk.numbers[0])
+    images = augmenter.variants(parents, chunk.first + chunk.numbers[0])
     folder = f"{stage}{os.sep}"
-    for number, parent, image in zip(chunk.numbers, parents.tolist(), images, strict=True):
-        sample = data.samples[parent]
-        if number >= len(chunk.originals):
-            content = png(image)
-        elif sample.strokes:
-            content = store.encode(data.images[parent], store.Record(sample.strokes, sample.writer, sample.device))
-        else:
-            content = png(data.images[parent])
+    for number, parent, varied in zip(chunk.numbers, parents.tolist(), images, strict=True):
+        sample, original = data.samples[parent], number < len(chunk.originals)
+        image, drawn = (data.images[parent], sample.strokes) if original else (varied, None)
+        if stroke_seed is not None and sample.strokes and not original:
+            drawn = redrawn(sample.strokes, np.random.default_rng([stroke_seed % (1 << 63), chunk.first + number]))
+            image = bitmap.of_class(sample.label, drawn)
+        content = store.encode(image, store.Record(drawn, sample.writer, sample.device)) if drawn else png(image)
         with open(folder + chunk.name(number), "wb") as file:  # noqa: PTH123
             file.write(content)
     return len(parents)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from inkcalc.augment.formula import ZONE_METRICS, Bank, Formula
+from inkcalc.augment.formula import Bank, Formula
 from inkcalc.augment.grammar import Node, Row
 from inkcalc.strokes import Floats
-from inkcalc.symbols import SymbolTable
+from inkcalc.symbols import ZONE_METRICS, SymbolTable
 from inkcalc.tree import ABOVE, BELOW, INSIDE, LIMITED, RIGHT, ROOT, SUB, SUP, Edge
 
 _DOTS = ("dot", "cdot")

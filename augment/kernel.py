@@ -56,7 +56,9 @@ def sampling_map(matrix: Array, knots: Array, basis: Array, at: Array, partial: 
                     partial[down * _ROW + x] += knots[axis, down, across] * basis[across, x]
         step = matrix[axis, 0]
         for y in range(SIZE):
-            start = centre + _F(_PAD) + matrix[axis, 2] + matrix[axis, 1] * (_F(y) - centre) - step * (centre + _F(_PAD))
+            start = (
+                centre + _F(_PAD) + matrix[axis, 2] + matrix[axis, 1] * (_F(y) - centre) - step * (centre + _F(_PAD))
+            )
             w0, w1, w2 = basis[0, y + _PAD], basis[1, y + _PAD], basis[2, y + _PAD]
             w3, w4, w5 = basis[3, y + _PAD], basis[4, y + _PAD], basis[5, y + _PAD]
             row = at[axis, y * _ROW : (y + 1) * _ROW]
@@ -156,7 +158,9 @@ def variants(
                 for x in range(SIZE):
                     source[_FIRST + y * _ROW + _PAD + x] = image[y, x]
             wanted = _shape(source, rows, piece)
-        state[0] = np.uint64(seed) * np.uint64(0xD1342543DE82EF95) + np.uint64(first + k) * np.uint64(0xDA942042E4DD58B5)
+        state[0] = np.uint64(seed) * np.uint64(0xD1342543DE82EF95) + np.uint64(first + k) * np.uint64(
+            0xDA942042E4DD58B5
+        )
         rotation, shear, scale, shift, elastic, pen, noise = amounts[k]
         chosen, strength = source, 1.0
         for _ in range(_TRIES):

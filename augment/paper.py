@@ -39,7 +39,12 @@ def enlarged(image: Pixels) -> Pixels:
 
 def photographed(strokes: Strokes, rng: np.random.Generator) -> Pixels:
     """The ink on plain, lined or squared paper, with one or two things wrong with the picture."""
-    picture = degraded(np.pad(rendered(strokes, int(rng.integers(2, 6))), ((UNIT, UNIT), (0, 0), (0, 0)), "edge"), "colour", rng.uniform(0, 0.5), rng)
+    picture = degraded(
+        np.pad(rendered(strokes, int(rng.integers(2, 6))), ((UNIT, UNIT), (0, 0), (0, 0)), "edge"),
+        "colour",
+        rng.uniform(0, 0.5),
+        rng,
+    )
     ruling, spacing = np.full_like(picture, 255), int(UNIT * rng.uniform(0.8, 1.8))
     tint = 255 - rng.uniform(15, 70) * np.array([1, 0.8, 0.4])
     for lines in (ruling, ruling.transpose(1, 0, 2))[: rng.integers(3)]:
@@ -70,7 +75,9 @@ def degraded(picture: Pixels, kind: str, level: float, rng: np.random.Generator)
         margin = round(max(width, height) * np.sin(np.radians(level)) / 2)
         turn = cv2.getRotationMatrix2D((width / 2, height / 2), level * rng.choice([-1, 1]), 1)
         turn[1, 2] += margin
-        changed = cv2.warpAffine(picture, turn, (width, height + 2 * margin), borderValue=np.median(picture[::5, ::5], (0, 1)).tolist())
+        changed = cv2.warpAffine(
+            picture, turn, (width, height + 2 * margin), borderValue=np.median(picture[::5, ::5], (0, 1)).tolist()
+        )
     else:
         size = (max(round(width * level), 1), max(round(height * level), 1))
         changed = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if level < 1 else cv2.INTER_CUBIC)

@@ -13,8 +13,8 @@ from inkcalc import bitmap, store
 from inkcalc.augment.strokes import Hand, distort
 from inkcalc.dataset import Dataset, Sample
 from inkcalc.files import staged
-from inkcalc.strokes import Floats, bounds, resample
-from inkcalc.symbols import SETS
+from inkcalc.strokes import Floats, Stroke, bounds, resample
+from inkcalc.symbols import SETS, ZONE_METRICS, builtin
 
 SOURCE = "synthetic"
 
@@ -64,6 +64,19 @@ def samples(classes: Sequence[str], each: int, seed: int = 0, writers: int = 12)
             sample = Sample(f"{label}/{number}", label, SOURCE, writer, strokes=strokes, device=SOURCE)
             pairs.append((bitmap.from_strokes(strokes, 100), sample))
     return Dataset.of(pairs)
+
+
+def row(labels: Sequence[str], seed: int = 0) -> list[Stroke]:
+    """Made-up drawings of these classes, side by side on one line, with digits about 100 units high."""
+    rng, strokes, x = np.random.default_rng(seed), list[Stroke](), 0.0
+    for label in labels:
+        points = glyph(label, rng)
+        low, high = points.min((0, 1)), points.max((0, 1))
+        height, drop = ZONE_METRICS[builtin()[label].zone]
+        scale = 100.0 if label in ("dot", "cdot") else 100 * height / float((high - low).max())
+        strokes += list((points - (low[0], (low[1] + high[1]) / 2)) * scale + (x, 100 * drop))
+        x += float(high[0] - low[0]) * scale + 32
+    return strokes
 
 
 def write_starter_set(out: Path, classes: Sequence[str] = SETS["default"], each: int = 60, seed: int = 0) -> int:

@@ -38,7 +38,17 @@ def annotated(colours: Pixels, lines: Sequence[Line], table: SymbolTable, shrunk
             shade = _AMBER if mark.confidence < DOUBTFUL else _BLUE
             draw.rectangle((left - 4, top - 4, right + 4, bottom + 4), outline=shade, width=2)
             label = f"{table[mark.label].glyph}\n{mark.confidence:.0%}"
-            draw.multiline_text(((left + right) / 2, top - 6), label, shade, small, "md", 0, "center", stroke_width=2, stroke_fill="white")
+            draw.multiline_text(
+                ((left + right) / 2, top - 6),
+                label,
+                shade,
+                small,
+                "md",
+                0,
+                "center",
+                stroke_width=2,
+                stroke_fill="white",
+            )
         x, y = each[:, 2].max() + 0.6 * large.size, (each[:, 1].min() + each[:, 3].max()) / 2
         room = (x, y - large.size, x + large.getlength(text), y + large.size)
         if ((every[:, :2] < room[2:]) & (every[:, 2:] > room[:2])).all(1).any():  # the next column is in the way

@@ -45,7 +45,9 @@ class _Pieces:
         return np.asarray((self.boxes[:, 2:] - self.boxes[:, :2]).max(1))
 
     def at_rim(self) -> NDArray[np.bool_]:
-        return np.asarray((self.boxes[:, :2] <= 1).any(1) | (self.boxes[:, 2:] >= np.array(self.labels.shape[::-1]) - 1).any(1))
+        return np.asarray(
+            (self.boxes[:, :2] <= 1).any(1) | (self.boxes[:, 2:] >= np.array(self.labels.shape[::-1]) - 1).any(1)
+        )
 
     def typical(self, values: Floats, chosen: NDArray[np.bool_]) -> float:
         """The median of `values`, with dark and large pieces counting for more."""
@@ -81,7 +83,9 @@ def _resized(colours: Pixels) -> Pixels:
     size = [max(round(side * scale), 8) for side in colours.shape[1::-1]]
     while colours.shape[1] >= 2 * size[0] and colours.shape[0] >= 2 * size[1]:
         colours = np.asarray(cv2.resize(colours, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)
-    return np.asarray(cv2.resize(colours, size, interpolation=cv2.INTER_LINEAR if scale < 1 else cv2.INTER_CUBIC), np.uint8)
+    return np.asarray(
+        cv2.resize(colours, size, interpolation=cv2.INTER_LINEAR if scale < 1 else cv2.INTER_CUBIC), np.uint8
+    )
 
 
 def _dark_on_light(colours: Pixels) -> Pixels:
@@ -174,9 +178,13 @@ def _with_the_writing(pieces: _Pieces, kept: NDArray[np.bool_], unit: float, pen
     nearest = apart.max(2).min(1)
     width, height = (pieces.boxes[listed, 2:] - pieces.boxes[listed, :2]).T
     thick = pieces.areas[listed] > np.maximum(0.6 * width * height, 4 * pen * sizes[listed])
-    good = np.where(sizes[listed] < 0.25 * unit, nearest < 0.7, in_a_row | (nearest < 1.5) | (core.sum() <= 2) & core[listed])
+    good = np.where(
+        sizes[listed] < 0.25 * unit, nearest < 0.7, in_a_row | (nearest < 1.5) | (core.sum() <= 2) & core[listed]
+    )
     good |= core[listed] & (nearest < 3)
-    good &= ~(rim[listed] & ~core[listed]) | ((in_a_row | (nearest < 0.6)) & (height < 3 * unit) & (sizes[listed] > 0.25 * unit))
+    good &= ~(rim[listed] & ~core[listed]) | (
+        (in_a_row | (nearest < 0.6)) & (height < 3 * unit) & (sizes[listed] > 0.25 * unit)
+    )
     kept = kept.copy()
     kept[listed] = good & ~(thick & (sizes[listed] > 0.5 * unit))
     if not kept.any():
@@ -197,7 +205,7 @@ def _without_islands(pieces: _Pieces, kept: NDArray[np.bool_], paper: Pixels, un
     ink = np.bincount(owner, np.minimum(pieces.sizes, 1.5 * unit) * kept)
     light, reach = cv2.blur(paper, (step, step))[::step, ::step], _square(round(0.7 / cell))
     edges = cv2.erode(light, reach) < 0.72 * cv2.dilate(light, reach)
-    foreign = (~kept & (pieces.sizes > unit) & (pieces.areas > 0) & (pieces.peaks > 0.4 * np.median(pieces.peaks[kept])))
+    foreign = ~kept & (pieces.sizes > unit) & (pieces.areas > 0) & (pieces.peaks > 0.4 * np.median(pieces.peaks[kept]))
     trouble = edges | foreign[pieces.labels[::step, ::step]]
     troubled = np.bincount(clusters[trouble], minlength=len(ink))[: len(ink)] > 0
     lone = np.bincount(owner, kept & (pieces.sizes > 0.45 * unit)) == 0

@@ -92,8 +92,13 @@ def columns(line: Line, others: Sequence[Line], unit: float) -> list[list[int]]:
     """
     slots = tree.children(line.edges)
     row = list(tree.row(slots, tree.roots(line.edges)[0]))
-    owned = [[at for at, mark in tree.walk({e: c for e, c in slots.items() if e != (head, tree.RIGHT)}, head) if not mark] for head in row]
-    spans = np.array([[min(line.marks[at].box[0] for at in own), max(line.marks[at].box[2] for at in own)] for own in owned])
+    owned = [
+        [at for at, mark in tree.walk({e: c for e, c in slots.items() if e != (head, tree.RIGHT)}, head) if not mark]
+        for head in row
+    ]
+    spans = np.array(
+        [[min(line.marks[at].box[0] for at in own), max(line.marks[at].box[2] for at in own)] for own in owned]
+    )
     gaps = (spans[1:, 0] - spans[:-1, 1]) / unit
     signs = {token.at for token in line.tokens if token.text in _OPERATORS}
     asks = {token.at for token in line.tokens if token.text == "="}
@@ -103,7 +108,9 @@ def columns(line: Line, others: Sequence[Line], unit: float) -> list[list[int]]:
             continue
         near = [[m.box for m in other.marks] for other in others if other is not line]
         beside = [np.array(ink) for ink in near if ink[0][0] < spans[at, 0] and max(b[2] for b in ink) > spans[at, 0]]
-        channel = len(beside) >= 2 and np.mean([_has_gap(ink, spans[at - 1, 1], spans[at, 0], unit) for ink in beside]) > 0.6
+        channel = (
+            len(beside) >= 2 and np.mean([_has_gap(ink, spans[at - 1, 1], spans[at, 0], unit) for ink in beside]) > 0.6
+        )
         wide = gap > 1.5 * np.median(gaps) if channel else gap > max(1.8, 3.5 * np.median(gaps))
         ended = row[at - 1] not in signs or (row[at - 1] in asks and (channel or gap > 3) and asks & set(row[at:]))
         whole = signs & set(row[starts[-1] + 1 : at]) and signs & set(row[at + 1 :])

@@ -240,7 +240,9 @@ class _Parser:
             text += self._take().text
         self._next += self._peek() == "." and "." not in text
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-            raise Refusal(f"{text} could be {text.replace(',', '')} or {text.replace(',', '.')}; write one of those", at)
+            raise Refusal(
+                f"{text} could be {text.replace(',', '')} or {text.replace(',', '.')}; write one of those", at
+            )
         if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+|,\d{3})", text):
             text = text.replace(",", "")
         elif re.fullmatch(r"\d{1,3}(\.\d{3})+(,\d+|\.\d{3})", text):
@@ -298,7 +300,11 @@ class _Parser:
                 raise Refusal("∫ needs both limits or neither, and an ending such as dx", at)
             self._take()
             return Node(name, at, (body, self._letter(), *(ends[mark] for mark in "_^" if ends)))
-        link, example = ("=", "∑ needs limits such as k=1 and 10") if name == "sum" else (r"\rightarrow", "lim needs x→0 or the like")
+        link, example = (
+            ("=", "∑ needs limits such as k=1 and 10")
+            if name == "sum"
+            else (r"\rightarrow", "lim needs x→0 or the like")
+        )
         if [self._peek(), self._peek(1), self._peek(3)] != ["_", "{", link] or not is_letter(self._peek(2)):
             raise Refusal(example, at)
         self._next += 2

@@ -56,7 +56,9 @@ class _Guess:
 class Reader:
     """With a `folder`, that model names the symbols; the shipped networks group and place them unless it has its own."""
 
-    def __init__(self, folder: Path | str | None = None, grouping: str = "learned", weights: Weights | None = None) -> None:
+    def __init__(
+        self, folder: Path | str | None = None, grouping: str = "learned", weights: Weights | None = None
+    ) -> None:
         if grouping not in GROUPINGS:
             raise InkcalcError(f"the grouping is {' or '.join(GROUPINGS)}")
         self.model = model.Model(folder) if folder else model.shipped()
@@ -81,7 +83,9 @@ class Reader:
             if len(indices) > limits.LINE_STROKES:
                 raise InkcalcError(f"more than {limits.LINE_STROKES} strokes with no gap between lines")
             place = {stroke: at for at, stroke in enumerate(indices)}
-            own = {tuple(map(place.__getitem__, g)): label for g, label in (fixed or {}).items() if set(g) <= set(place)}
+            own = {
+                tuple(map(place.__getitem__, g)): label for g, label in (fixed or {}).items() if set(g) <= set(place)
+            }
             block = _Block(list(indices), [strokes[stroke] for stroke in indices], traced, own, one_line)
             guesses = self._guesses(block)
             if one_line or len(firsts := tree.roots(guesses[0].edges)) == 1:
@@ -143,7 +147,10 @@ class Reader:
             block.votes |= zip(new, self.model.scores(images), strict=True)
         vote = weights.adapted_vote if self.model.facts.get("adapted") else weights.vote
         scores = self._named(labels, np.array([block.votes[group] for group in groups]), vote, balance=1.0)
-        stray = [labels[at].argmax() == len(self._classes) - 2 and group not in block.fixed for at, group in enumerate(groups)]
+        stray = [
+            labels[at].argmax() == len(self._classes) - 2 and group not in block.fixed
+            for at, group in enumerate(groups)
+        ]
         kept = [at for at in range(len(groups)) if not stray[at]] or list(range(len(groups)))
         choices = [self._choices(scores[at], block.fixed.get(groups[at])) for at in kept]
         base = float(np.log1p(-np.exp(labels[:, -1]) + 1e-4).sum()) - weights.grouping * cost

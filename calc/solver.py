@@ -79,4 +79,6 @@ def shared() -> Solver:
 def _started() -> "subprocess.Popen[str]":
     # -P keeps the working folder off the import path: a user's own sympy.py or random.py must not be run.
     command = [sys.executable, "-P", "-m", "inkcalc.calc.worker"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    )

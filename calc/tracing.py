@@ -90,7 +90,9 @@ def _branches(skeleton: Pixels) -> list[_Branch]:
             arrivals.add((path[-1], -step))
             paths.append(path)
     width = skeleton.shape[1]
-    return [_Branch(np.stack(np.divmod(path, width)[::-1], 1).astype(np.float32), [path[0], path[-1]]) for path in paths]
+    return [
+        _Branch(np.stack(np.divmod(path, width)[::-1], 1).astype(np.float32), [path[0], path[-1]]) for path in paths
+    ]
 
 
 def _ends(branches: list[_Branch]) -> dict[int, list[tuple[int, int]]]:

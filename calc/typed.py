@@ -36,7 +36,9 @@ def lines_of(text: str) -> list[list[Token]]:
                 line.append(Token(r"\ ", end))
         if _RAISED.fullmatch(piece):
             line += [Token(mark, at) for mark in "^{" * (not _RAISED.fullmatch(text[at - 1 : at]))]
-            line += [Token(mark, at) for mark in _spelled(piece) + ["}"] * (not _RAISED.fullmatch(text[at + 1 : at + 2]))]
+            line += [
+                Token(mark, at) for mark in _spelled(piece) + ["}"] * (not _RAISED.fullmatch(text[at + 1 : at + 2]))
+            ]
         elif piece not in (";", "\\\\", "\ufeff") and not _SPACING.fullmatch(piece):
             line += [Token(spelling, at) for spelling in _spelled(piece)]
         end = match.end()

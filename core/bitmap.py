@@ -42,6 +42,11 @@ def from_strokes(strokes: Strokes, unit: float = 0.0) -> Pixels:
     return fit(canvas)
 
 
+def of_class(label: str, strokes: Strokes, unit: float = 0.0) -> Pixels:
+    """The bitmap of a labelled drawing. A dot on its own has nothing to be small beside, but its label tells."""
+    return from_strokes(strokes, np.inf if label in ("dot", "cdot") else unit)
+
+
 def draw(canvas: Pixels, strokes: Strokes, pen: int, shade: int = 255) -> None:
     """Draw anti-aliased strokes, given in pixels. A stroke of one point leaves a dot."""
     lines = [np.rint(np.concatenate([s, s[-1:]]) * (1 << _SUBPIXEL_BITS)).astype(np.int32) for s in strokes]

@@ -71,6 +71,10 @@ def require_free(out: Path, *sources: Path) -> None:
     """Refuse an output that would replace someone's files or land inside its own input."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InkcalcError(f"{out} already exists and is not an empty folder; choose another name or move it away")
+    require_outside(out, *sources)
+
+
+def require_outside(out: Path, *sources: Path) -> None:
     for source in sources:
         if out.resolve().is_relative_to(source.resolve()):
             raise InkcalcError(f"{out} is inside {source}; choose a place outside the data")

@@ -68,9 +68,7 @@ def _inkml(entry: Entry, table: SymbolTable) -> Found:
 def _drawn(sample: Sample, unit: float = 0.0) -> tuple[Pixels, Sample]:
     if not sample.strokes:
         raise InkcalcError("blank")
-    # A dot on its own has nothing to be small beside, but its label tells.
-    is_dot = sample.label in ("dot", "cdot")
-    return bitmap.from_strokes(sample.strokes, math.inf if is_dot else unit), sample
+    return bitmap.of_class(sample.label, sample.strokes, unit), sample
 
 
 def _json_lines(entry: Entry, table: SymbolTable) -> Found:

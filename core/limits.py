@@ -25,3 +25,12 @@ SOLVE_BYTES = 1 << 30
 CLASSES = 5_000
 NAME_LENGTH = 60
 AUGMENT_COUNT = 100_000_000
+
+UPLOAD_BYTES = 512 << 10
+UPLOAD_STROKES = 200
+UPLOAD_POINTS = 20_000
+WRITER_RATE = 20
+"""Requests a second from one browser, once it has used up its burst. The burst lets a queue drain."""
+WRITER_BURST = 1_000
+SERVER_RATE = 2_000
+READING_RATE = 40

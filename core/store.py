@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,9 @@ from inkcalc.strokes import Stroke, Strokes, checked
 
 FORMAT = 1
 CHUNK = "inkcalc"
+WRITER = r"w[0-9a-f]{8}"
+REJECTED = ".rejected"
+"""Rejected samples keep their paths under this folder, which loading passes over."""
 
 
 @dataclass
@@ -34,9 +38,24 @@ def new_writer() -> str:
 
 def save(data: Path, label: str, record: Record, unit: float = 0.0, key: str = "") -> Path:
     """Store a drawing under `data/label`. Saving again with the same `key` replaces it, and adds nothing."""
-    path = data / label / f"{record.writer}-{key or secrets.token_hex(8)}.png"
-    write_whole(path, encode(bitmap.from_strokes(record.strokes, unit), record))
+    path = path_of(data, label, record.writer, key or secrets.token_hex(8))
+    write_whole(path, encode(bitmap.of_class(label, record.strokes, unit), record))
     return path
+
+
+def path_of(data: Path, label: str, writer: str, key: str) -> Path:
+    """Only inkcalc's own writer ids go into file names; others' may be any text."""
+    return data / label / f"{writer if re.fullmatch(WRITER, writer) else 'sample'}-{key}.png"
+
+
+def move(data: Path, file: str, to: str) -> str:
+    """Move a sample within a data set, never over another. Returns where it went."""
+    target = data / to
+    while target.exists():
+        target = target.with_stem(f"{target.stem}-{secrets.token_hex(2)}")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    (data / file).rename(target)
+    return target.relative_to(data).as_posix()
 
 
 def encode(pixels: bitmap.Pixels, record: Record) -> bytes:

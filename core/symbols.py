@@ -12,8 +12,12 @@ from inkcalc import limits
 from inkcalc.errors import InkcalcError
 
 TABLE_FILE = "symbols.tsv"
-COLUMNS = ("name", "glyph", "latex", "aliases", "lookalikes", "rotation", "zone")
-ZONES = ("tall", "small", "deep", "long", "middle", "low", "high", "bracket", "big")
+COLUMNS = ("name", "glyph", "latex", "aliases", "lookalikes", "rotation", "zone", "strokes")
+ZONE_METRICS = {
+    "tall": (1.0, -0.1), "small": (0.64, 0.08), "deep": (1.15, 0.4), "long": (1.65, 0.15), "middle": (0.64, 0.0),
+    "low": (0.45, 0.45), "high": (0.42, -0.5), "bracket": (1.5, -0.11), "big": (1.9, -0.1),
+}  # fmt: skip
+"""Each zone's usual height, and how far its centre lies under the line's axis, in digit heights."""
 
 DIGITS = tuple("0123456789")
 OPERATORS = ("add", "minus", "mul", "div", "lp", "rp")
@@ -41,6 +45,8 @@ class Symbol:
     lookalikes: tuple[str, ...] = ()
     rotation: float = 10.0
     zone: str = "tall"
+    strokes: int = 1
+    """How many it usually takes at least. The collector waits longer for a drawing that has fewer."""
 
 
 class SymbolTable:
@@ -77,7 +83,16 @@ class SymbolTable:
     def additions(self) -> bytes:
         """A symbols.tsv of the rows that differ from the built-in table; empty if none do."""
         rows = [
-            (s.name, s.glyph, s.latex, " ".join(s.aliases), " ".join(s.lookalikes), f"{s.rotation:g}", s.zone)
+            (
+                s.name,
+                s.glyph,
+                s.latex,
+                " ".join(s.aliases),
+                " ".join(s.lookalikes),
+                f"{s.rotation:g}",
+                s.zone,
+                str(s.strokes),
+            )
             for s in self.symbols.values()
             if s != builtin().symbols.get(s.name)
         ]
@@ -87,12 +102,14 @@ class SymbolTable:
         base = self[row["name"]]
         try:
             rotation = float(row.get("rotation", str(base.rotation)).replace(",", "."))
+            strokes = int(row.get("strokes", base.strokes))
         except ValueError:
-            rotation = -1
+            rotation = strokes = -1
         zone = row.get("zone", base.zone).lower()
-        if not 0 <= rotation <= 180 or zone not in ZONES:
+        if not 0 <= rotation <= 180 or zone not in ZONE_METRICS:
             raise InkcalcError(
-                f"{TABLE_FILE}: {base.name} needs a rotation from 0 to 180 and a zone among {', '.join(ZONES)}"
+                f"{TABLE_FILE}: {base.name} needs a rotation from 0 to 180, a whole number of strokes, "
+                f"and a zone among {', '.join(ZONE_METRICS)}"
             )
         return replace(
             base,
@@ -102,6 +119,7 @@ class SymbolTable:
             lookalikes=tuple(row.get("lookalikes", "").split()) or base.lookalikes,
             rotation=rotation,
             zone=zone,
+            strokes=strokes,
         )
 
 

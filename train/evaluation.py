@@ -42,7 +42,12 @@ class Scored:
         size, right = len(self.classes), self.truth[self.truth == self.answers]
         hits, counts, given = (np.bincount(side, minlength=size).tolist() for side in (right, self.truth, self.answers))
         return {
-            name: {"precision": hit / max(said, 1), "recall": hit / count, "f1": 2 * hit / (count + said), "count": count}
+            name: {
+                "precision": hit / max(said, 1),
+                "recall": hit / count,
+                "f1": 2 * hit / (count + said),
+                "count": count,
+            }
             for name, hit, count, said in zip(self.classes, hits, counts, given, strict=True)
             if count
         }

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -47,7 +46,9 @@ def problems_in(files: Sequence[Entry], table: SymbolTable) -> list[Problem]:
     for entry in files:
         with suppress(InkcalcError):  # loading the symbols names the files that cannot be read
             if entry.suffix == ".inkml" and (ink := inkml.read(entry.read(), table)).strokes:
-                truth = [tree.tokens(ink.labels, ink.edges or [], first, table) for first in tree.roots(ink.edges or [])]
+                truth = [
+                    tree.tokens(ink.labels, ink.edges or [], first, table) for first in tree.roots(ink.edges or [])
+                ]
                 if truth := truth or typed.lines_of(ink.notes.get("truth", "")):
                     found.append(Problem(entry.name, truth, partial(paper.rendered, ink.strokes), ink))
         if entry.base == "labels.tsv":
@@ -74,12 +75,16 @@ def score_expressions(problems: Sequence[Problem], reader: Reader, progress: Pro
             lines = reader.read(ink.strokes) if ink else lines_in(problem.picture, reader)
         seconds.append(time.perf_counter() - started)
         if not problem.solved_by(lines):
-            misread.append([problem.file, " ; ".join(map(tree.latex, problem.truth)), " ; ".join(x.latex for x in lines)])
+            misread.append(
+                [problem.file, " ; ".join(map(tree.latex, problem.truth)), " ; ".join(x.latex for x in lines)]
+            )
         if ink and ink.groups:
             read = {mark.strokes: mark.label for line in lines for mark in line.marks}
             tally["all symbols"] += len(ink.groups)
             tally["grouping"] += sum(tuple(group) in read for group in ink.groups)
-            tally["symbols"] += sum(read.get(tuple(g)) == label for g, label in zip(ink.groups, ink.labels, strict=True))
+            tally["symbols"] += sum(
+                read.get(tuple(g)) == label for g, label in zip(ink.groups, ink.labels, strict=True)
+            )
         if ink and ink.edges:
             links = set().union(*(_links([mark.strokes for mark in line.marks], line.edges) for line in lines))
             tally["all trees"] += 1
@@ -96,7 +101,9 @@ def _colours(entry: Entry) -> Pixels:
 
 
 def _links(groups: Sequence[tuple[int, ...]], edges: Sequence[tree.Edge]) -> set[Any]:
-    return {(group, parent != tree.ROOT and groups[parent], how) for group, (parent, how) in zip(groups, edges, strict=True)}
+    return {
+        (group, parent != tree.ROOT and groups[parent], how) for group, (parent, how) in zip(groups, edges, strict=True)
+    }
 
 
 def _spelling(tokens: Sequence[Token]) -> object:

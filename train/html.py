@@ -51,7 +51,10 @@ def picture(pixels: Pixels, name: str) -> Html:
 
 def gallery(items: Iterable[tuple[Pixels, str, str]]) -> Html:
     """Each item is (bitmap, file, caption)."""
-    cards = (tag("figure", picture(pixels, file), tag("figcaption", text), tag("small", file)) for pixels, file, text in items)
+    cards = (
+        tag("figure", picture(pixels, file), tag("figcaption", text), tag("small", file))
+        for pixels, file, text in items
+    )
     return tag("div", *cards, class_="gallery")
 
 

@@ -46,7 +46,11 @@ class Examples:
             parents[child] = count * kinds if parent == ROOT else parent * kinds + relation
             if parent != ROOT:
                 children[parent, relation] = child
-        targets = {"labels": np.array([self._number[label] for label in labels]), "parents": parents, "children": children}
+        targets = {
+            "labels": np.array([self._number[label] for label in labels]),
+            "parents": parents,
+            "children": children,
+        }
         return symbol_inputs(points, owner, traced) | targets
 
     def _formula(self, traced_share: float) -> tuple[Formula, bool]:

@@ -53,7 +53,9 @@ class _Dense(layers.Layer):  # type: ignore[misc]
         self.units, self.relu, self.gain = units, relu, gain * (2 if relu else 1)
 
     def build(self, shape: tuple[int, ...]) -> None:
-        self.kernel = self.add_weight((shape[-1], self.units), keras.initializers.VarianceScaling(self.gain), name="kernel")
+        self.kernel = self.add_weight(
+            (shape[-1], self.units), keras.initializers.VarianceScaling(self.gain), name="kernel"
+        )
         self.bias = self.add_weight((self.units,), "zeros", name="bias")
 
     def call(self, x: Tensor) -> Tensor:
@@ -164,7 +166,9 @@ class Layout(keras.Model):  # type: ignore[misc]
         sizes = _sizes(low, high)
         seen = self.coarse(self.fine(tf.reshape(shapes, [-1, GRID, GRID, CHANNELS])))
         seen = tf.reshape(seen, [batch, count, 9 * self.coarse.filters])
-        seen = self.dropout(_normal(self.look(tf.concat([seen, sizes[..., 2:], facts[..., 6:]], -1))), training=training)
+        seen = self.dropout(
+            _normal(self.look(tf.concat([seen, sizes[..., 2:], facts[..., 6:]], -1))), training=training
+        )
         alone = self.alone(seen)
 
         flat = _normal(tf.reshape(shapes, [batch, count, GRID * GRID * CHANNELS]))

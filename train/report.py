@@ -20,7 +20,10 @@ def training(
 ) -> str:
     """`history` has rows of (epoch, training loss, validation loss)."""
     headline = {f"{title} accuracy": percent(found.brief()["accuracy"]) for title, found in scored.items()}
-    headline |= {"classes": str(len(facts["classes"])), f"{facts['recipe']} recipe": f"{facts['training_seconds']:.0f} s"}
+    headline |= {
+        "classes": str(len(facts["classes"])),
+        f"{facts['recipe']} recipe": f"{facts['training_seconds']:.0f} s",
+    }
     parts = [figures(headline), section("Loss", _curves(history))]
     parts.append(section("Trained on", table(("Source", "Samples"), ((s, f"{n:,}") for s, n in facts["data"].items()))))
     if folds := facts["scores"].get("folds"):

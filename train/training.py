@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +13,7 @@ import numpy as np
 
 from inkcalc import model
 from inkcalc.augment import starter
-from inkcalc.dataset import Dataset
+from inkcalc.dataset import Dataset, Skipped
 from inkcalc.errors import InkcalcError
 from inkcalc.files import require_free, staged
 from inkcalc.loading import load
@@ -52,17 +52,23 @@ class Plan:
 
 
 def train(
-    sources: Sequence[Path | str] | Path | str, out: Path | str, plan: Plan | None = None, progress: Progress = silent
+    sources: Sequence[Path | str] | Path | str,
+    out: Path | str,
+    plan: Plan | None = None,
+    progress: Progress = silent,
+    on_skipped: Callable[[list[Skipped]], object] = len,
 ) -> model.Model:
     """Train on `sources` mixed with MNIST, and write the model folder `out` with its report.
 
     An interrupted run carries on when it is called again with the same data and plan.
+    `on_skipped` is told which files gave no sample.
     """
     paths = [Path(sources)] if isinstance(sources, Path | str) else [Path(source) for source in sources]
     out, plan = Path(out), plan or Plan()
     require_free(out, *paths)
     base = None if plan.start is None else model.shipped() if plan.start == "shipped" else model.Model(plan.start)
     own = _joined(paths, progress)
+    on_skipped(own.skipped)
 
     from inkcalc.train import adapt, recipes, saving
     from inkcalc.train.fit import fit, weights_of

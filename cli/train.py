@@ -1,0 +1,78 @@
+"""The commands that train and evaluate."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from inkcalc.cli.common import AsJson, Data, Grouping, HeldOut, Out, Report, Seed, finish, name_skipped, progress_bars
+
+Mnist = Annotated[Path | None, typer.Option(help="MNIST's IDX files or mnist.npz.  [default: Keras' download]")]
+
+
+def train(
+    data: Annotated[list[Path], typer.Argument(help="Class folders, zips or data files.")],
+    out: Out,
+    mnist: Mnist = None,
+    no_mnist: Annotated[bool, typer.Option("--no-mnist", help="Train on DATA alone.")] = False,
+    recipe: Annotated[str, typer.Option(help="default, best, lenet, small-cnn or deep-cnn.")] = "default",
+    epochs: Annotated[float | None, typer.Option(help="In place of the recipe's own number.")] = None,
+    start: Annotated[str | None, typer.Option("--from", help="A model folder, or 'shipped', to adapt to DATA.")] = None,
+    folds: Annotated[int, typer.Option(help="Also cross-validate by writer, in this many folds.")] = 0,
+    reader: Annotated[bool, typer.Option("--reader", help="Also train the networks that read expressions.")] = False,
+    reader_steps: Annotated[int, typer.Option(min=1, help="How long --reader trains.")] = 34_000,
+    held_out: HeldOut = 0.1,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Train a network on DATA mixed with MNIST. Run it again to resume.
+
+    Example: inkcalc train my-data-40k -o my-model
+    """
+    from inkcalc.train import training
+
+    plan = training.Plan(
+        recipe, epochs, seed, False if no_mnist else mnist, held_out, folds, start, reader_steps * reader
+    )
+    with progress_bars() as progress:
+        facts = training.train(data, out, plan, progress, name_skipped).facts
+    headline = f"Trained {len(facts['classes'])} classes in {facts['training_seconds']:.0f} s"
+    finish(as_json, facts, headline, *score_lines(facts["scores"]), f"Report: {out / training.REPORT}")
+
+
+def score_lines(scores: dict[str, Any]) -> list[str]:
+    held_out = scores.get("test", {}).get("per_source", {})
+    lines = [f"  {name}: {each['accuracy']:.2%} of {each['count']:,} test originals" for name, each in held_out.items()]
+    return lines + [
+        f"  folds: {', '.join(f'{share:.2%}' for share in scores['folds'])}" for _ in scores.get("folds", [])[:1]
+    ]
+
+
+def evaluate(
+    data: Data,
+    model: Annotated[str | None, typer.Option(help="A model folder, or 'morphology'.  [default: shipped]")] = None,
+    robustness: Annotated[bool, typer.Option("--robustness", help="Also score under blur, noise and so on.")] = False,
+    grouping: Grouping = "learned",
+    report: Report = Path("inkcalc-evaluation.html"),
+    as_json: AsJson = False,
+) -> None:
+    """Score a model on class folders, labelled InkML or labelled photos.
+
+    Example: inkcalc evaluate other-peoples-data --model my-model
+    """
+    from inkcalc.dataset import Skipped
+    from inkcalc.train import evaluate as evaluating
+
+    with progress_bars() as progress:
+        found = evaluating.evaluate(data, model, report, robustness, grouping, progress)
+    name_skipped([Skipped(**one) for one in found.get("skipped", [])])
+    lines = [f"Accuracy: {found['accuracy']:.2%} of {found['count']:,}"]
+    if "accuracy_all_classes" in found:
+        lines[0] += f" symbols ({found['accuracy_all_classes']:.2%} among all the model's classes)"
+    if unknown := found.get("unknown_classes"):
+        lines.append(f"Not scored, as the model lacks their classes: {sum(unknown.values()):,} of {' '.join(unknown)}")
+    shares = {name: value for name, value in found.get("expressions", {}).items() if isinstance(value, float)}
+    lines += [f"  {name.replace('_', ' ')}: {value:.2%}" for name, value in shares.items()]
+    for kind, levels in found.get("robustness", {}).items():
+        lines.append(f"  {kind}: " + ", ".join(f"{share:.1%} at {level}" for level, share in levels.items()))
+    finish(as_json, found, *lines, f"Report: {report}")
