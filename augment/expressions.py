@@ -19,8 +19,6 @@ from inkcalc.strokes import Floats
 from inkcalc.symbols import DIGITS, ZONE_METRICS, SymbolTable, builtin
 from inkcalc.tree import RIGHT, ROOT
 
-SYNTHETIC_SHARE = 0.3
-
 _SIGNS = ("add", "minus", "mul", "div", "pm", "ast")
 _RELATIONS = ("eq", "lt", "gt", "leq", "geq", "neq")
 _FUNCTIONS = ("sin", "cos", "tan", "log")
@@ -29,9 +27,20 @@ _UNSWAPPED = ("sqrt", "dot", "cdot", "ldots")
 
 
 class Expressions:
-    """Draws on labelled `formulas`, and on single `samples` that have strokes. Either may be empty."""
+    """Draws on labelled `formulas`, and on single `samples` that have strokes. Either may be empty.
 
-    def __init__(self, formulas: Sequence[Formula], samples: Sequence[Sample], table: SymbolTable, seed: int) -> None:
+    `made_up` is the share of expressions that come from the grammar, and not from the formulas.
+    """
+
+    def __init__(
+        self,
+        formulas: Sequence[Formula],
+        samples: Sequence[Sample],
+        table: SymbolTable,
+        seed: int,
+        made_up: float = 0.3,
+    ) -> None:
+        self._made_up = made_up
         self._rng, self._dice = np.random.default_rng(seed), random.Random(seed)
         self._formulas, self._table = [f for f in formulas if len(tree.roots(f.edges)) == 1], table
         self.bank = Bank(formulas, samples, self._rng)
@@ -54,7 +63,7 @@ class Expressions:
     def one(self) -> Formula:
         """One line, in a random hand."""
         chance = self._dice.random
-        if not self._formulas or chance() < SYNTHETIC_SHARE:
+        if not self._formulas or chance() < self._made_up:
             formula = handwrite(self._grammar.expression(), self.bank, self._table, self._rng)
         else:
             formula = self._real()

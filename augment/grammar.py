@@ -11,8 +11,8 @@ _RARE = [
     *"abcdefghijklmnopqrstuvwxyz", *(f"cap_{letter}" for letter in "abcefghilmnprstvxy"),
     "alpha", "beta", "gamma", "theta", "lambda", "mu", "sigma", "phi", "pi", "delta",
 ]  # fmt: skip
-_SCHOOL = {"add": 30, "minus": 24, "mul": 18, "div": 9, "slash": 6, "cdot": 5, "ast": 6, "colon": 4, "pm": 1}
-_ALGEBRA = {"add": 45, "minus": 36, "mul": 5, "slash": 4, "cdot": 4, "pm": 3, "ast": 2, "div": 1}
+_SCHOOL = {"add": 30, "minus": 24, "mul": 18, "div": 9, "slash": 16, "cdot": 5, "ast": 9, "colon": 4, "pm": 1}
+_ALGEBRA = {"add": 45, "minus": 36, "mul": 5, "slash": 6, "cdot": 4, "pm": 3, "ast": 2, "div": 1}
 _RELATIONS = {"eq": 70, "lt": 6, "gt": 6, "leq": 5, "geq": 5, "neq": 4, "rightarrow": 2, "in": 2}
 _BRACKETS = {("lp", "rp"): 78, ("lbracket", "rbracket"): 10, ("bar", "bar"): 8, ("lbrace", "rbrace"): 4}
 

@@ -48,6 +48,8 @@ class _Writer:
         self._bank, self._table, self._rng = bank, table, rng
         self._habits: dict[str, tuple[Floats, float, float]] = {}
         self._gap, self._padding = self._between(0.06, 0.42), self._between(0, 0.35)
+        self._bracket, self._untrained = self._between(0.68, 1.1), rng.random() < 0.25
+        """An untrained hand makes its letters about as tall as its digits, and sits them all on the line."""
         self._script, self._sign = self._between(0.45, 0.8), self._between(0.75, 1.3)
 
     def _between(self, low: float, high: float) -> float:
@@ -112,7 +114,10 @@ class _Writer:
         points, width, height = self._drawing(label)
         zone = self._table[label].zone
         wanted, y = (em * metric for metric in ZONE_METRICS[zone])
-        wanted *= self._between(0.87, 1.15)
+        if self._untrained and zone in ("small", "deep", "long"):
+            pull = self._between(0.2, 1)
+            wanted, y = wanted + pull * (em - wanted), y + pull * (em * ZONE_METRICS["tall"][1] - y)
+        wanted *= self._between(0.87, 1.15) * (self._bracket if zone == "bracket" else 1)
         if span and span[1] - span[0] > wanted * 0.8:
             wanted, y = (span[1] - span[0]) * self._between(0.9, 1.3), (span[0] + span[1]) / 2
         if label in _DOTS:

@@ -114,7 +114,7 @@ def _shape(values: Array, rows: Array, piece: Array) -> int:
     for y in range(_ROW):
         bits, row = np.uint32(0), values[y * _ROW : (y + 1) * _ROW]
         for x in range(len(row)):
-            bits |= np.uint32(row[x] >= _F(SOLID)) << np.uint32(x)
+            bits |= np.uint32(row[x] >= _F(SOLID - 0.5)) << np.uint32(x)
         rows[y] = bits
         columns |= rows[y]
     at_edge = (rows[_PAD] | rows[_PAD + SIZE - 1] | (columns & ~((1 << SIZE + 1) - (1 << _PAD + 1)))) != 0

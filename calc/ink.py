@@ -67,8 +67,8 @@ def find_ink(colours: Pixels) -> Pixels:
     level, pen, unit = _writing(darkness, grey, paper)
 
     nearby = cv2.dilate(darkness, _square(round(2 * pen) + 1))
-    mask = darkness > np.maximum(0.45 * nearby, max(0.27 * level, 3 * _noise(darkness)))
-    mask = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, _square(round(max(pen / 2, unit / 30)))).view(bool)
+    mask = darkness > np.maximum(0.42 * nearby, max(0.23 * level, 3 * _noise(darkness)))
+    mask = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, _square(round(max(pen / 3, unit / 30)))).view(bool)
     pieces = _Pieces.of(mask, darkness)
     kept = (pieces.peaks > 0.45 * level) & (pieces.areas > 0.45 * pen**2)
     kept &= (pieces.sizes > 0.25 * unit) | (pieces.peaks > 0.7 * level)
@@ -208,8 +208,17 @@ def _without_islands(pieces: _Pieces, kept: NDArray[np.bool_], paper: Pixels, un
     foreign = ~kept & (pieces.sizes > unit) & (pieces.areas > 0) & (pieces.peaks > 0.4 * np.median(pieces.peaks[kept]))
     trouble = edges | foreign[pieces.labels[::step, ::step]]
     troubled = np.bincount(clusters[trouble], minlength=len(ink))[: len(ink)] > 0
-    lone = np.bincount(owner, kept & (pieces.sizes > 0.45 * unit)) == 0
+    lone = np.bincount(owner, kept & (pieces.boxes[:, 3] - pieces.boxes[:, 1] > 0.6 * unit)) == 0
+    # A minus or an equals sign can stand well apart, but it is level with the rest of its line.
+    lone &= np.bincount(owner, kept & _level_with(pieces.boxes, kept & ~lone[owner])) == 0
     return np.asarray(kept & ~((troubled | lone) & (ink < 0.3 * ink.max()) & (ink < 5 * unit))[owner])
+
+
+def _level_with(boxes: Floats, others: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    rows = np.zeros(int(boxes[:, 3].max()) + 1, bool)
+    for _, top, _, bottom in boxes[others].tolist():
+        rows[max(top - (bottom - top) // 2, 0) : bottom + (bottom - top) // 2] = True
+    return rows[(boxes[:, 1] + boxes[:, 3]) // 2]
 
 
 def _without_pinholes(mask: Pixels, pen: float) -> Pixels:

@@ -13,20 +13,17 @@ _CROWDED = 70
 _OPERATORS = {*SIGNS, *TIMES, *OVER, *RELATIONS}
 
 
-def blocks(boxes: Floats) -> tuple[list[Ints], list[int]]:
-    """The strokes of each line or tangle of lines, from the top down, and those of any brace before them."""
+def blocks(boxes: Floats) -> list[Ints]:
+    """The strokes of each line or tangle of lines, from the top down."""
     boxes = boxes / unit_length(boxes)
-    todo, found, braces = [np.arange(len(boxes))], [], []
+    todo, found = [np.arange(len(boxes))], []
     while todo:
         block = todo.pop()
-        if (upper := _cut(boxes[block])) is not None:
-            todo += [block[~upper], block[upper]]
-        elif (brace := _brace(boxes[block])) is not None:
-            braces += block[brace].tolist()
-            todo.append(block[~brace])
-        else:
+        if (upper := _cut(boxes[block])) is None:
             found.append(block)
-    return found, braces
+        else:
+            todo += [block[~upper], block[upper]]
+    return found
 
 
 def _cut(boxes: Floats) -> Ints | None:
@@ -72,17 +69,19 @@ def _covered(row: Floats, other: Floats) -> float:
     return float(((row[:, None, 0] < other[:, 2] + 0.3) & (row[:, None, 2] > other[:, 0] - 0.3)).any(1).mean())
 
 
-def _brace(boxes: Floats) -> Ints | None:
-    """A mask of the tall, narrow ink at the left, if what it stands before is several lines."""
+def brace(boxes: Floats) -> Ints | None:
+    """A mask of the tall, narrow ink at the left with nothing like it further on. It may be a system's brace."""
+    boxes = boxes / unit_length(boxes)
     width, height = (boxes[:, 2:] - boxes[:, :2]).T
     middle = (boxes[:, 0] + boxes[:, 2]) / 2
-    first = int(np.where((height > 1.4) & (width < 0.6 * height), middle, np.inf).argmin())
-    brace = (middle < boxes[first, 2] + 0.1) & (boxes[:, 2] < boxes[first, 2] + 0.5)
-    if brace.all() or not brace.any():
+    long = (height > 1.5) & (width < 0.5 * height)
+    first = boxes[np.where(long, middle, np.inf).argmin()]
+    own = (boxes[:, 0] < first[2]) & (boxes[:, 2] < first[2] + 0.3) & (long | (np.maximum(width, height) < 0.5))
+    if own.all() or not long.any() or (middle[~own] < first[0]).any():
         return None
-    tall, wide = boxes[brace, 3].max() - boxes[brace, 1].min(), boxes[brace, 2].max() - boxes[brace, 0].min()
-    closed = (height[~brace] > 0.7 * tall).any()
-    return brace if tall > 2.3 and wide < 0.5 * tall and not closed and _cut(boxes[~brace]) is not None else None
+    tall = boxes[own, 3].max() - boxes[own, 1].min()
+    unbroken = height[own].sum() > 0.93 * tall
+    return np.asarray(own) if tall > 2.2 and unbroken and not (height[~own] > 0.7 * tall).any() else None
 
 
 def columns(line: Line, others: Sequence[Line], unit: float) -> list[list[int]]:
@@ -92,10 +91,8 @@ def columns(line: Line, others: Sequence[Line], unit: float) -> list[list[int]]:
     """
     slots = tree.children(line.edges)
     row = list(tree.row(slots, tree.roots(line.edges)[0]))
-    owned = [
-        [at for at, mark in tree.walk({e: c for e, c in slots.items() if e != (head, tree.RIGHT)}, head) if not mark]
-        for head in row
-    ]
+    hanging = {edge: child for edge, child in slots.items() if edge[1] != tree.RIGHT or edge[0] not in row}
+    owned = [[at for at, mark in tree.walk(hanging, head) if not mark] for head in row]
     spans = np.array(
         [[min(line.marks[at].box[0] for at in own), max(line.marks[at].box[2] for at in own)] for own in owned]
     )

@@ -1,6 +1,6 @@
 """Naming the symbols of one layout tree: a beam search under the token prior and the rules of notation."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from inkcalc import tree
@@ -13,6 +13,7 @@ Choices = list[tuple[str, float]]
 _BEAM = 10
 _HOPELESS = 9.0
 _MISFIT = 7.0
+_SCHOOL_LETTERS = set("abcxyz")
 _BRACKETS = {"lp": 1, "lbracket": 1, "lbrace": 1, "rp": -1, "rbracket": -1, "rbrace": -1}
 
 
@@ -27,6 +28,8 @@ class Weights:
     prior: float = 0.4
     new_letter: float = 0.6
     """Expressions reuse their letters."""
+    rare_letter: float = 0.0
+    """More again for a new letter other than a, b, c, x, y and z."""
     open_bracket: float = 2.0
     ungrammatical: float = 1.5
     structure: float = 0.6
@@ -39,9 +42,9 @@ class Weights:
 
 
 def names(
-    choices: Sequence[Choices], edges: list[Edge], prior: Prior, weights: Weights
+    choices: Sequence[Choices], edges: list[Edge], prior: Prior, weights: Weights, familiar: Container[str] = ()
 ) -> list[tuple[float, list[str]]]:
-    """Labels for all the symbols, with log scores, best first."""
+    """Labels for all the symbols, with log scores, best first. `familiar` letters do not count as new."""
     slots, index = tree.children(edges), prior.index
     end, letter = index[EDGE], index[LETTER]
     steps = [step for first in tree.roots(edges) for step in (*tree.walk(slots, first), (first, EDGE))]
@@ -57,9 +60,11 @@ def names(
         for label, own in choices[symbol]:
             kind = index[FRACTION] if holds[1] else prior.number(label)
             own -= _MISFIT * (not _fits(label, *holds))
+            novelty = weights.new_letter + weights.rare_letter * (label not in _SCHOOL_LETTERS)
+            novelty *= kind == letter and label not in familiar
             for score, a, b, opened, seen in beam:
                 score += own + weights.prior * prior.table[a, b, kind]
-                score -= weights.new_letter * (kind == letter and label not in seen)
+                score -= novelty * (label not in seen)
                 depth = opened + _BRACKETS.get(label, 0)
                 grown.append((score - weights.open_bracket * (depth < 0), b, kind, max(depth, 0), (*seen, label)))
         grown.sort(reverse=True)

@@ -1,7 +1,7 @@
 """Reading strokes: find the lines, then group, name and lay out each."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from inkcalc.calc.parser import Refusal, parse
 from inkcalc.calc.prior import Prior
 from inkcalc.calc.reading import Line, Mark
 from inkcalc.errors import InkcalcError
-from inkcalc.strokes import Floats, Strokes, boxes, standardise, unit_length
+from inkcalc.strokes import Floats, Ints, Strokes, boxes, standardise, unit_length
 from inkcalc.tree import Edge
 
 GROUPINGS = ("learned", "projection")
@@ -26,21 +26,27 @@ _TRIED_TREES = 4
 _CHOICES = 6
 _READINGS = 5
 _CERTAIN = 30.0
+_SURE = 0.9
 _EXTRA_LINE = 3.0
 
 
 @dataclass
-class _Block:
-    """Strokes that are read together. Groups number them from 0; `indices` are their places in the input."""
-
-    indices: list[int]
+class _Page:
     strokes: Strokes
+    boxes: Floats
     traced: bool
     fixed: Mapping[Group, str]
-    one_line: bool
+    familiar: Container[str] = ()
 
-    def __post_init__(self) -> None:
-        self.points, self.boxes = standardise(self.strokes), boxes(self.strokes)
+
+class _Block:
+    """Strokes that are read together. Groups number them from 0; `indices` are their places on the page."""
+
+    def __init__(self, page: _Page, indices: list[int], one_line: bool, weights: Weights) -> None:
+        self.page, self.indices, self.one_line, self.weights = page, indices, one_line, weights
+        self.strokes, self.boxes = [page.strokes[index] for index in indices], page.boxes[indices]
+        self.points, place = standardise(self.strokes), {stroke: at for at, stroke in enumerate(indices)}
+        self.fixed = {tuple(place[s] for s in g): label for g, label in page.fixed.items() if set(g) <= set(place)}
         self.votes: dict[Group, Floats] = {}
 
 
@@ -54,15 +60,17 @@ class _Guess:
 
 
 class Reader:
-    """With a `folder`, that model names the symbols; the shipped networks group and place them unless it has its own."""
+    """With a `folder`, that model names the symbols. The shipped networks group and place them, if it has none."""
 
-    def __init__(
-        self, folder: Path | str | None = None, grouping: str = "learned", weights: Weights | None = None
-    ) -> None:
+    weights = Weights()
+    picture_weights = Weights(vote=0.6, new_letter=1.0, rare_letter=1.0)
+    """Traced strokes say less than a pen's, and photos are mostly of school work."""
+
+    def __init__(self, folder: Path | str | None = None, grouping: str = "learned") -> None:
         if grouping not in GROUPINGS:
             raise InkcalcError(f"the grouping is {' or '.join(GROUPINGS)}")
         self.model = model.Model(folder) if folder else model.shipped()
-        self.table, self.grouping, self.weights = self.model.table, grouping, weights or Weights()
+        self.table, self.grouping = self.model.table, grouping
         self._alone = not (self.model.folder / model.READER).is_dir()
         home = (model.SHIPPED if self._alone else self.model.folder) / model.READER
         self._classes: list[str] = model.read_manifest(home / model.MANIFEST)["classes"]
@@ -77,36 +85,46 @@ class Reader:
         """The lines, from the top down. `fixed` holds the user's corrections: these strokes are this symbol."""
         if not strokes:
             return []
-        each = boxes(strokes)
-
-        def read_block(indices: Sequence[int], one_line: bool) -> list[Line]:
-            if len(indices) > limits.LINE_STROKES:
-                raise InkcalcError(f"more than {limits.LINE_STROKES} strokes with no gap between lines")
-            place = {stroke: at for at, stroke in enumerate(indices)}
-            own = {
-                tuple(map(place.__getitem__, g)): label for g, label in (fixed or {}).items() if set(g) <= set(place)
-            }
-            block = _Block(list(indices), [strokes[stroke] for stroke in indices], traced, own, one_line)
-            guesses = self._guesses(block)
-            if one_line or len(firsts := tree.roots(guesses[0].edges)) == 1:
-                return [self._line(block, guesses)]
-            slots, groups = tree.children(guesses[0].edges), guesses[0].groups
-            parts = [{indices[s] for at, _ in tree.walk(slots, first) for s in groups[at]} for first in firsts]
-            parts.sort(key=lambda part: np.median(each[list(part), 1]))
-            found = [line for part in parts for line in read_block(sorted(part), True)]
-            found[0].ignored += tuple(sorted(set(indices).difference(*parts)))
-            return found
-
-        blocks, braces = lines.blocks(each)
-        rows = [line for block in blocks for line in read_block(block.tolist(), False)]
-        page = []
+        page = _Page(strokes, boxes(strokes), traced, fixed or {})
+        rows, found = self._rows(page, np.arange(len(strokes))), []
         for at, row in enumerate(rows):
             unit = unit_length(np.array([mark.box for mark in row.marks]))
             pieces = lines.columns(row, rows[max(at - 4, 0) : at + 5], unit)
-            split = [row] if len(pieces) == 1 else [line for piece in pieces for line in read_block(piece, True)]
-            split[0].ignored = tuple(dict.fromkeys(split[0].ignored + row.ignored + tuple(braces * (at == 0))))
-            page += split
-        return page
+            split = [row] if len(pieces) == 1 else [self._block_lines(page, piece, True)[0] for piece in pieces]
+            split[0].ignored = tuple(sorted({*split[0].ignored, *row.ignored}))
+            found += split
+        # Lines of one page share their letters, so doubtful lines are read again knowing those of the sure ones.
+        page.familiar = {mark.label for line in found for mark in line.marks if mark.confidence > _SURE}
+        for at, line in enumerate(found if len(found) > 1 else []):
+            if line.confidence < _SURE:
+                found[at] = again = self._block_lines(page, line.strokes, True)[0]
+                again.ignored = tuple(sorted({*again.ignored, *line.ignored}))
+        return found
+
+    def _rows(self, page: _Page, indices: Ints, braced: bool = False) -> list[Line]:
+        found = []
+        for block in (indices[part] for part in lines.blocks(page.boxes[indices])):
+            brace = None if braced else lines.brace(page.boxes[block])
+            if brace is not None and len(system := self._rows(page, block[~brace], True)) > 1:
+                system[0].ignored += tuple(block[brace].tolist())
+                found += system
+            else:
+                found += self._block_lines(page, block.tolist(), False)
+        return found
+
+    def _block_lines(self, page: _Page, indices: list[int], one_line: bool) -> list[Line]:
+        if len(indices) > limits.LINE_STROKES:
+            raise InkcalcError(f"more than {limits.LINE_STROKES} strokes with no gap between lines")
+        block = _Block(page, indices, one_line, self.picture_weights if page.traced else self.weights)
+        guesses = self._guesses(block)
+        if one_line or len(firsts := tree.roots(guesses[0].edges)) == 1:
+            return [self._line(block, guesses)]
+        slots, groups = tree.children(guesses[0].edges), guesses[0].groups
+        parts = [sorted({indices[s] for at, _ in tree.walk(slots, first) for s in groups[at]}) for first in firsts]
+        parts.sort(key=lambda part: np.median(page.boxes[part, 1]))
+        found = [self._block_lines(page, part, True)[0] for part in parts]
+        found[0].ignored += tuple(sorted(set(indices).difference(*parts)))
+        return found
 
     def isolated(self, symbols: Sequence[Strokes], images: bitmap.Pixels) -> Floats:
         """Log scores over `classes` for symbols seen one at a time, by their strokes and their bitmaps."""
@@ -115,31 +133,31 @@ class Reader:
         return self._named(self._layout(**batch)[1][:, 0], self.model.scores(images), vote=1.0, balance=0.0)
 
     def _guesses(self, block: _Block) -> list[_Guess]:
-        """Readings of the block, best first. Doubtful groupings are changed one at a time, and kept if they read better."""
+        """Readings, best first. Doubtful groupings are changed one at a time, and kept if they read better."""
         if self.grouping == "projection":
-            return self._ranked(self._read_as(block, grouping.by_projection(block.boxes), 0))
-        inputs = stroke_inputs(block.points, block.traced)
+            return self._ranked(block, self._read_as(block, grouping.by_projection(block.boxes), 0))
+        inputs = stroke_inputs(block.points, block.page.traced)
         together = self._grouper(**{name: values[None] for name, values in inputs.items()})[0][0]
         for group in block.fixed:
             together[list(group)] = together[:, list(group)] = -_CERTAIN
             together[np.ix_(group, group)] = _CERTAIN
         groups, spent = grouping.likeliest(together), 0.0
         guesses = self._read_as(block, groups, 0)
-        for cost, removed, added in grouping.changes(groups, together, self.weights.doubt)[:_TRIED_GROUPINGS]:
+        for cost, removed, added in grouping.changes(groups, together, block.weights.doubt)[:_TRIED_GROUPINGS]:
             if set(removed) <= set(groups):
                 changed = [group for group in groups if group not in removed] + added
                 tried = self._read_as(block, changed, spent + cost)
                 if max(guess.score for guess in tried) > max(guess.score for guess in guesses):
                     groups, spent = changed, spent + cost
                 guesses += tried
-        return self._ranked(guesses)
+        return self._ranked(block, guesses)
 
     def _read_as(self, block: _Block, groups: Grouping, cost: float) -> list[_Guess]:
-        groups, weights = sorted(groups, key=lambda group: block.boxes[list(group), 0].min()), self.weights
+        groups, weights = sorted(groups, key=lambda group: block.boxes[list(group), 0].min()), block.weights
         owner = np.zeros(len(block.strokes), int)
         for number, group in enumerate(groups):
             owner[list(group)] = number
-        inputs = symbol_inputs(block.points, owner, block.traced)
+        inputs = symbol_inputs(block.points, owner, block.page.traced)
         labels, _, parents, children = (out[0] for out in self._layout(**{k: v[None] for k, v in inputs.items()}))
         if new := [group for group in groups if group not in block.votes]:
             unit = unit_length(block.boxes)
@@ -160,7 +178,7 @@ class Reader:
         return [
             _Guess(base + weights.structure * shape + score, [groups[at] for at in kept], choices, edges, named)
             for shape, edges in trees[:_TRIED_TREES]
-            for score, named in naming.names(offered, edges, self._prior, weights)
+            for score, named in naming.names(offered, edges, self._prior, weights, block.page.familiar)
         ]
 
     def _named(self, labels: Floats, votes: Floats, vote: float, balance: float) -> Floats:
@@ -180,7 +198,7 @@ class Reader:
         best = [(self.classes[at], float(scores[at])) for at in np.argsort(-scores)[:_CHOICES]]
         return [(fixed, 0.0), *((label, -_CERTAIN) for label, _ in best if label != fixed)] if fixed else best
 
-    def _ranked(self, guesses: list[_Guess]) -> list[_Guess]:
+    def _ranked(self, block: _Block, guesses: list[_Guess]) -> list[_Guess]:
         """Best first, once those that are not mathematics have paid for it."""
         guesses.sort(key=lambda guess: -guess.score)
         ranked = []
@@ -190,11 +208,11 @@ class Reader:
                     parse(tree.tokens(guess.labels, guess.edges, first, self.table))
                 ranked.append(guess)
             except Refusal:
-                ranked.append(replace(guess, score=guess.score - self.weights.ungrammatical))
+                ranked.append(replace(guess, score=guess.score - block.weights.ungrammatical))
         return sorted(ranked, key=lambda guess: -guess.score)
 
     def _line(self, block: _Block, guesses: list[_Guess]) -> Line:
-        best, weights = guesses[0], self.weights
+        best, weights = guesses[0], block.weights
         scores = np.array([guess.score for guess in guesses]) / weights.temperature
         readings: dict[str, float] = defaultdict(float)
         support: dict[tuple[Group, str], float] = defaultdict(float)

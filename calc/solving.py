@@ -48,6 +48,7 @@ class Page:
         head = nodes[0]
         if relations == ["="] and head.kind == "call" and (argument := head.parts[0].parts[0]).kind == "letter":
             return self._defined(index, head.text, letter(argument.text), nodes[1]), []
+        self._scope.divisors = []
         sides = [value_of(node, self._scope) for node in nodes]
         if head.kind == "letter" and set(relations) == {"="}:
             if len(sides) == 2 and not sides[1].free_symbols:
@@ -87,7 +88,7 @@ class Page:
         if all(sympy.simplify(zero) == 0 for zero in zeros):
             return phrase("always true").answer(correct=True), earlier
         if len(letters) == len(zeros) == 1:
-            return _roots(zeros[0], letters[0]), earlier
+            return _roots(zeros[0], letters[0], self._scope.divisors), earlier
         if len(zeros) == 1 and sides[0].is_Symbol and sides[0] not in sides[1].free_symbols:
             solutions = [{sides[0]: sides[1]}]
         else:
@@ -121,11 +122,11 @@ def _checked(sides: list[Value], relations: list[str], claim_first: bool) -> Ans
     return phrase("correct:" if right else "wrong, it is", number(value)).answer(value, right)
 
 
-def _roots(zero: Value, unknown: Value) -> Answer:
+def _roots(zero: Value, unknown: Value, divisors: list[Value]) -> Answer:
     top, bottom = sympy.fraction(sympy.together(zero))
     polynomial = top.as_poly(unknown) if bottom.is_polynomial(unknown) else None
     if polynomial is not None and (polynomial.domain.is_ZZ or polynomial.domain.is_QQ):
-        roots = [root for root in dict.fromkeys(polynomial.real_roots()) if bottom.subs(unknown, root) != 0]
+        roots = list(dict.fromkeys(polynomial.real_roots()))
         if not roots and polynomial.degree() == 2 and (pair := [r for r in sympy.roots(polynomial) if not r.is_real]):
             return phrase("no real solution;", listed((equals(unknown, root) for root in pair), "or")).answer()
     elif (found := sympy.solveset(zero, unknown, sympy.S.Reals)).is_FiniteSet or found is sympy.S.EmptySet:
@@ -139,6 +140,7 @@ def _roots(zero: Value, unknown: Value) -> Answer:
             raise Refusal("no exact solution was found")
         more = ["repeating every", exact(period)] if period else ["and perhaps others"]
         return phrase(listed((equals(unknown, root) for root in roots), "or"), ",", *more).answer()
+    roots = [root for root in roots if all(divisor.subs(unknown, root) != 0 for divisor in (bottom, *divisors))]
     if not roots:
         return phrase("no real solution").answer()
     roots = sorted((root if root.has(sympy.CRootOf) else _simplest(root) for root in roots), key=float)
@@ -173,7 +175,7 @@ def _curve(body: Value, argument: Value) -> list[list[float | None]] | None:
     """Each point by substitution: `lambdify` would generate code and run it."""
     points: list[list[float | None]] = []
     for step in range(_PLOT_POINTS):
-        x = _PLOT_REACH * (2 * step / (_PLOT_POINTS - 1) - 1)
+        x = 2 * _PLOT_REACH * step / (_PLOT_POINTS - 1) - _PLOT_REACH
         y = body.xreplace({argument: sympy.Float(x)}).evalf()
-        points.append([round(x, 6), float(y) if y.is_Number and y.is_finite and math.isfinite(float(y)) else None])
+        points.append([x, float(y) if y.is_Number and y.is_finite and math.isfinite(float(y)) else None])
     return points if any(y is not None for _, y in points) else None

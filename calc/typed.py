@@ -49,7 +49,8 @@ def _spelled(piece: str) -> list[str]:
     if piece in _SPELLINGS:
         return [_SPELLINGS[piece]]
     if (plain := unicodedata.normalize("NFKC", piece)) != piece:
-        parts = [spelling for character in plain for spelling in _spelled(character)]
-        return ["{", *parts, "}"] if "/" in parts[1:] else parts
+        if "⁄" in plain:  # ½ and its kind
+            return [r"\frac", *("{" + plain.replace("⁄", "}{") + "}")]
+        return [spelling for character in plain for spelling in _spelled(character)]
     symbol = builtin().find(piece) if piece.startswith("\\") or not piece.isascii() else None
     return [symbol.latex if symbol else piece]

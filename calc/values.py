@@ -26,6 +26,8 @@ class Scope:
     letters: dict[Value, Value] = field(default_factory=dict)
     functions: dict[str, Value] = field(default_factory=dict)
     sign: int = 1
+    divisors: list[Value] = field(default_factory=list)
+    """What the line divides by. SymPy cancels x²/x, but x = 0 still cannot be its solution."""
 
 
 def letter(name: str) -> Value:
@@ -59,7 +61,7 @@ def _value(node: Node, scope: Scope) -> Value:
             return sympy.Add(*(signs[link.kind] * value_of(link.parts[0], scope) for link in node.parts))
         case "factors":
             factors = [(link, value_of(link.parts[0], scope)) for link in node.parts]
-            return sympy.Mul(*(_inverse(value, link.at) if link.kind == "/" else value for link, value in factors))
+            return sympy.Mul(*(_inverse(value, link.at, scope) if link.kind == "/" else value for link, value in factors))
         case "sum" | "int" | "lim" | "derivative":
             return _calculus(node, scope)
         case "raised" if node.parts[0].kind in ("sin", "cos", "tan") and value_of(node.parts[1], scope) == -1:
@@ -68,13 +70,13 @@ def _value(node: Node, scope: Scope) -> Value:
     degree = sympy.pi / 180 if scope.degrees else 1
     match kind:
         case "frac":
-            return first * _inverse(rest[0], at)
+            return first * _inverse(rest[0], at, scope)
         case "^" | "raised":
             return _power(first, rest[0], at)
         case "exp":
             return _power(sympy.E, first, at)
         case "sqrt":
-            return _power(first, _inverse(rest[0] if rest else sympy.Integer(2), at), at)
+            return _power(first, _inverse(rest[0] if rest else sympy.Integer(2), at, scope), at)
         case "!" | "!!":
             if first.is_number and not (first.is_integer and first >= 0):
                 raise Refusal("! needs a whole number that is not negative", at)
@@ -101,9 +103,10 @@ def _value(node: Node, scope: Scope) -> Value:
     return first
 
 
-def _inverse(value: Value, at: int) -> Value:
+def _inverse(value: Value, at: int, scope: Scope) -> Value:
     if value.is_zero or (value.is_number and not value.is_Rational and sympy.simplify(value) == 0):
         raise Refusal("division by zero", at)
+    scope.divisors.append(value)
     return 1 / value
 
 

@@ -1,6 +1,6 @@
 """The bitmap: 28×28, 8-bit grey, light ink on black, fitted to 20×20 and centred by mass, as MNIST is."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import cv2
@@ -59,17 +59,44 @@ def from_grey(grey: NDArray[Any]) -> Pixels:
     values: NDArray[Any] = grey.astype(np.float32)
     if shrink < 1:
         values = cv2.resize(values, [max(1, round(n * shrink)) for n in grey.shape[::-1]], interpolation=cv2.INTER_AREA)
-    # Tightly cropped ink touches the edges but seldom the corners, so the corners count for more.
-    corners = np.repeat(values[[0, 0, -1, -1], [0, -1, 0, -1]], max(values.shape) // 2)
-    rim = np.sort(np.concatenate([values[0], values[-1], values[:, 0], values[:, -1], corners]))
-    paper = float(rim[len(rim) // 2 - 1] + rim[len(rim) // 2]) / 2
-    darkest, lightest, _, _ = cv2.minMaxLoc(values)
-    contrast = lightest - paper if lightest - paper > paper - darkest else darkest - paper
+    paper, contrast = _paper_and_contrast(values)
+    if (shade := _shade(values, paper, contrast)) is not None:
+        values = values / shade
+        paper, contrast = _paper_and_contrast(values)
     if abs(contrast) < _LEAST_CONTRAST:
         raise InkcalcError("blank")
-    ink = (values - paper) * (255 / contrast)
-    ink[ink < 255 * _PAPER_NOISE] = 0
-    return fit(_without_specks(np.rint(ink).astype(np.uint8)))
+    ink = cv2.convertScaleAbs(cv2.max((values - paper) * (255 / contrast), 0.0))
+    return fit(_without_specks(np.asarray(cv2.threshold(ink, 255 * _PAPER_NOISE, 0, cv2.THRESH_TOZERO)[1], np.uint8)))
+
+
+@lru_cache(maxsize=64)
+def _rim(height: int, width: int) -> NDArray[Any]:
+    """Flat indices of the edge pixels. Tightly cropped ink seldom touches the corners, so they count for more."""
+    at = np.arange(height * width).reshape(height, width)
+    corners = np.repeat(at[[0, 0, -1, -1], [0, -1, 0, -1]], max(height, width) // 2)
+    return np.concatenate([at[0], at[-1], at[:, 0], at[:, -1], corners])
+
+
+def _paper_and_contrast(values: NDArray[Any]) -> tuple[float, float]:
+    """The paper's grey, and how far the ink lies from it: below zero for dark ink."""
+    rim = values.take(_rim(*values.shape))
+    rim.sort()
+    paper = (rim.item(len(rim) // 2 - 1) + rim.item(len(rim) // 2)) / 2
+    darkest, lightest, _, _ = cv2.minMaxLoc(values)
+    return paper, lightest - paper if lightest - paper > paper - darkest else darkest - paper
+
+
+def _shade(values: NDArray[Any], paper: float, contrast: float) -> NDArray[Any] | None:
+    """The light on a photo of paper, from 0 to 1; None if the background is even."""
+    if paper < 40 or np.count_nonzero(np.abs(values - paper) < 0.03 * abs(contrast)) > 0.45 * values.size:
+        return None
+    reach = max(values.shape) // 4 | 1
+    soft = cv2.blur(cv2.copyMakeBorder(values, reach, reach, reach, reach, cv2.BORDER_REPLICATE), (3, 3))
+    square, inner = np.ones((reach, reach), np.uint8), np.s_[reach:-reach, reach:-reach]
+    lit, dim = (cv2.morphologyEx(soft, way, square)[inner] for way in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN))
+    # The ink is whichever of dark and light leaves the paper as it is when it is wiped out.
+    light = lit if np.median(lit - values) < np.median(values - dim) else dim
+    return np.maximum(light / light.max(), 0.1) if light.min() > 20 else None
 
 
 def fit(ink: Pixels) -> Pixels:

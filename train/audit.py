@@ -60,8 +60,9 @@ def audit(data: Dataset) -> Audit:
             kinds.append((float(doubt[at]), "label", f"looks more like {other} than {sample.label}"))
         if oddness[at] > 0:
             kinds.append((min(0.6 + 0.4 * float(oddness[at]), 0.99), "scribble", "looks like no symbol: a scribble?"))
-        if at in copies:
-            first, exact = data.samples[copies[at][0]], copies[at][1]
+        first, exact = (data.samples[copies[at][0]], copies[at][1]) if at in copies else (None, False)
+        # Two people's minus signs can be all but the same.
+        if first and (exact or first.writer == sample.writer or not (first.writer and sample.writer)):
             kind = "duplicate" if exact else "near-duplicate"
             kinds.append((0.3 if exact else 0.2, kind, f"{kind} of {first.file}"))
         if kinds:

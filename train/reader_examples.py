@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from inkcalc import tree
 from inkcalc.augment.expressions import Expressions
 from inkcalc.augment.formula import Formula
 from inkcalc.augment.strokes import reorder
@@ -29,14 +30,14 @@ class Examples:
 
     def grouping(self) -> Example:
         formula, traced = self._formula(0.3)
-        points, owner, labels = self._with_strays(formula)
+        points, owner, labels = self._with_strays(formula, traced)
         order = reorder(owner, self._rng)
         targets = {"owner": owner[order], "labels": np.array([self._number[label] for label in labels])[owner[order]]}
         return stroke_inputs(points[order], traced) | targets
 
     def layout(self) -> Example:
-        formula, traced = self._formula(0.25)
-        points, owner, labels = self._with_strays(formula)
+        formula, traced = self._formula(0.3)
+        points, owner, labels = self._with_strays(formula, traced)
         edges = formula.edges
         if self._rng.random() < 0.12 and (wrong := self._regrouped(points, owner, labels)):
             (owner, labels), edges = wrong, []
@@ -57,15 +58,35 @@ class Examples:
         traced = self._rng.random() < traced_share
         supply = self._traced if traced else self._pen
         formula = supply.lines(int(self._rng.choice([2, 2, 3]))) if self._rng.random() < 0.05 else supply.one()
+        if self._rng.random() < 0.07:
+            formula = self._unfinished(formula)
         backwards = self._rng.random(len(formula.points)) < 0.03
         formula.points[backwards] = formula.points[backwards, ::-1]
         return formula, traced
 
-    def _with_strays(self, formula: Formula) -> tuple[Floats, Ints, list[str]]:
-        """Now and then, a tap too far from the writing to be a decimal point or the dot of an i."""
-        if self._rng.random() < 0.08:
-            spot = self._rng.uniform(formula.box[:2] - 2, formula.box[2:] + 2)
-            if np.maximum(formula.boxes[:, :2] - spot, spot - formula.boxes[:, 2:]).max(1).min() > 0.7:
+    def _unfinished(self, formula: Formula) -> Formula:
+        """As it was partway through writing, or with a closing bracket forgotten. Readers must not repair those."""
+        main = list(tree.row(formula.slots, tree.roots(formula.edges)[-1]))
+        closers = [index for index in main[1:] if formula.labels[index] in ("rp", "rbracket")]
+        if len(main) < 2:
+            return formula
+        gone = set(formula.under(int(self._rng.choice(closers if closers and self._rng.random() < 0.6 else main[1:]))))
+        return formula.only([index for index in range(len(formula.labels)) if index not in gone])
+
+    def _with_strays(self, formula: Formula, traced: bool) -> tuple[Floats, Ints, list[str]]:
+        """Now and then, a tap too far from the writing to be a decimal point or the dot of an i.
+
+        Paper has more specks, and nearer ones: there, any that is level with no symbol is stray.
+        """
+        if self._rng.random() < (0.3 if traced else 0.08):
+            reach = 0.8 if traced else 2
+            spot = self._rng.uniform(formula.box[:2] - reach, formula.box[2:] + reach)
+            apart = np.maximum(formula.boxes[:, :2] - spot, spot - formula.boxes[:, 2:])
+            near = apart.max(1) < 0.7
+            depth = (spot[1] - formula.boxes[:, 1]) / (formula.boxes[:, 3] - formula.boxes[:, 1] + 0.01)
+            dotted = np.isin(formula.labels, ("minus", "1", "bar", "i", "j", "l")) & (apart[:, 0] < 0.15)
+            meaningful = dotted | ((depth > 0.25) & (apart[:, 1] < 0.25)) | (apart.max(1) < 0.2)
+            if not (near & (meaningful | (not traced))).any():
                 flick = np.linspace(0, 1, formula.points.shape[1])[:, None] * self._rng.normal(0, 0.2, 2) ** 2
                 at = int(self._rng.integers(len(formula.owner) + 1))
                 points = np.insert(formula.points, at, spot + flick, 0)

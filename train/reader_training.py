@@ -17,7 +17,7 @@ from inkcalc.train import checkpoint, reader_fit
 from inkcalc.train.backend import export_onnx, keras
 from inkcalc.train.reader_examples import Examples, batches
 from inkcalc.train.reader_networks import Grouping, Layout
-from inkcalc.train.traced import traced_formula, traced_sample
+from inkcalc.train.traced import traced_bitmaps, traced_formula, traced_sample
 
 _GROUPING_SHARE = 0.47
 _PRIOR_EXPRESSIONS = 12_000
@@ -35,14 +35,16 @@ def train_reader(
 ) -> None:
     """Train the layout network for `steps`, and the grouping network for about half as many.
 
-    `data` is `sources`, loaded. The networks start from those of `base`, if it has a reader.
+    `data` holds the single symbols to train on. The networks start from those of `base`, if it has a reader.
     """
     formulas = [formula for source in sources for formula in formulas_in(source, data.table)]
     samples, rng = single_symbols(data), np.random.default_rng(seed % (1 << 32))
     progress("Tracing the training ink", 0, 1)
     traced = [made for formula in formulas if (made := traced_formula(formula, rng))]
     pen = Expressions(formulas, samples, data.table, seed)
-    pictured = Expressions(traced, [traced_sample(sample, rng) for sample in samples], data.table, seed + 1)
+    glyphs = [traced_sample(sample, rng) for sample in samples] + traced_bitmaps(data, rng)
+    # People photograph school sums far more than CROHME has them.
+    pictured = Expressions(traced, glyphs, data.table, seed + 1, made_up=0.45)
     progress("Tracing the training ink", 1, 1)
     classes = [*data.table.ordered(pen.bank.glyphs), STRAY, JUNK]
     start = base.folder / model.READER if base and (base.folder / model.READER).is_dir() else None

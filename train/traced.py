@@ -1,16 +1,19 @@
 """Pen ink as it comes back from a picture: drawn, then traced. The reader trains on both."""
 
+from collections import Counter
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from inkcalc import bitmap
 from inkcalc.augment.formula import Formula
 from inkcalc.calc.tracing import trace
-from inkcalc.dataset import Sample
+from inkcalc.dataset import Dataset, Sample
 from inkcalc.strokes import Floats, resample, standardise
 
 _UNIT = 40
+_BITMAPS_EACH = 500
 _LARGEST_SIDE = 3000
 
 
@@ -28,6 +31,19 @@ def traced_formula(formula: Formula, rng: np.random.Generator) -> Formula | None
 
 def traced_sample(sample: Sample, rng: np.random.Generator) -> Sample:
     return replace(sample, strokes=list(_through_a_picture(standardise(sample.strokes or []), rng)))
+
+
+def traced_bitmaps(data: Dataset, rng: np.random.Generator) -> list[Sample]:
+    """Samples that are only pictures, with strokes traced from them: the hands of people who wrote on paper."""
+    taken, made = Counter[tuple[str, str]](), []
+    for at in rng.permutation(len(data)):
+        sample = data.samples[at]
+        if not sample.strokes and not sample.parent and taken[sample.source, sample.label] < _BITMAPS_EACH:
+            taken[sample.source, sample.label] += 1
+            large = cv2.resize(data.images[at], None, fx=2.5, fy=2.5, interpolation=cv2.INTER_CUBIC)
+            strokes = trace((large > 0.45 * large.max()).view(np.uint8))
+            made += [replace(sample, strokes=strokes)] * (0 < len(strokes) <= 6)
+    return made
 
 
 def _through_a_picture(points: Floats, rng: np.random.Generator) -> Floats:

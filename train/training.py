@@ -119,7 +119,7 @@ def train(
         if plan.reader_steps:
             from inkcalc.train.reader_training import train_reader
 
-            train_reader(paths, own, stage / model.READER, work, plan.reader_steps, plan.seed, base, progress)
+            train_reader(paths, taught, stage / model.READER, work, plan.reader_steps, plan.seed, base, progress)
         elif base and (base.folder / model.READER).is_dir():
             shutil.copytree(base.folder / model.READER, stage / model.READER, dirs_exist_ok=True)
 

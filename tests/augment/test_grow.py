@@ -1,0 +1,78 @@
+import shutil
+from collections import Counter
+
+import numpy as np
+import pytest
+from helpers import contents, run
+
+from inkcalc import inkml
+from inkcalc.augment.grow import grow
+from inkcalc.collector.withdraw import withdraw
+from inkcalc.errors import InkcalcError
+from inkcalc.loading import load
+
+
+def test_exact_balanced_and_traceable(data, tmp_path):
+    before = contents(data)
+    grow(data, tmp_path / "out", 1001)
+    grown = load(tmp_path / "out")
+    assert len(list(tmp_path.glob("out/*/*.png"))) == len(grown) == 1001
+    assert set(Counter(s.label for s in grown.samples).values()) == {62, 63}
+    assert {i.tobytes() for i in grown.originals().images} == {i.tobytes() for i in load(data).images}
+    named = {s.file: s for s in grown.samples}
+    assert all(
+        (named[s.parent].writer, named[s.parent].label) == (s.writer, s.label) for s in grown.samples if s.parent
+    )
+    assert contents(data) == before
+
+
+@pytest.mark.parametrize("strokes", [False, True])
+def test_workers_and_shards_give_the_same_bytes(starter_set, tmp_path, strokes):
+    grow(starter_set, tmp_path / "one", 500, workers=1, strokes=strokes)
+    grow(starter_set, tmp_path / "many", 500, workers=3, strokes=strokes)
+    for part in (2, 3, 1):
+        if part != 2:
+            with pytest.raises(InkcalcError, match="unfinished"):
+                load(tmp_path / "shards")
+        grow(starter_set, tmp_path / "shards", 500, shard=(part, 3), strokes=strokes)
+    assert contents(tmp_path / "one") == contents(tmp_path / "many") == contents(tmp_path / "shards")
+    assert all(s.strokes for s in load(tmp_path / "one").samples) == strokes
+
+
+def test_shards_made_apart_merge_by_copying(starter_set, tmp_path):
+    for part in (0, 1):
+        grow(starter_set, tmp_path / str(part), 400, shard=(part, 2))
+        shutil.copytree(tmp_path / str(part), tmp_path / "all", dirs_exist_ok=True)
+    assert len(load(tmp_path / "all")) == 400
+    with pytest.raises(InkcalcError, match="other data or settings"):
+        grow(starter_set, tmp_path / "1", 400, seed=1, shard=(2, 2))
+
+
+def test_it_writes_over_nothing(data, tmp_path):
+    (tmp_path / "theirs").mkdir()
+    (tmp_path / "theirs/thesis.txt").write_text("mine")
+    for out in (tmp_path / "theirs", data, data / "more"):
+        with pytest.raises(InkcalcError):
+            grow(data, out, 100)
+    assert contents(tmp_path / "theirs") == {"thesis.txt": b"mine"}
+
+
+def test_preview_writes_only_the_contact_sheet(starter_set, tmp_path):
+    run("augment", starter_set, "--preview")
+    assert list(contents(tmp_path)) == ["inkcalc-preview.png"]
+
+
+def test_withdrawing_a_writer_removes_their_variants(data, tmp_path):
+    grow(data, tmp_path / "out", 960)
+    assert (withdraw("synthetic03", data), withdraw("synthetic03", tmp_path / "out")) == (16, 80)
+    assert len(load(tmp_path / "out")) == 880
+    assert not any(b"synthetic03" in content for content in contents(tmp_path).values())
+
+
+def test_expressions_use_the_users_own_symbols(data, tmp_path):
+    (data / "7").rename(data / "hook")
+    run("augment", data, "-o", "ink", "--expressions", "--count", 60)
+    inks = [inkml.read(path.read_bytes()) for path in tmp_path.glob("ink/*.inkml")]
+    assert len(inks) == 60
+    assert all(ink.edges and sorted(np.concatenate(ink.groups)) == list(range(len(ink.strokes))) for ink in inks)
+    assert any("hook" in ink.labels for ink in inks)

@@ -1,0 +1,104 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from helpers import run, written
+from PIL import Image
+
+from inkcalc.augment import paper
+from inkcalc.calc.morphology import Morphology
+from inkcalc.calc.spreadsheet import as_csv
+from inkcalc.errors import InkcalcError
+from inkcalc.loading import load
+from inkcalc.train.evaluate import evaluate
+from inkcalc.train.evaluation import score
+
+RGB = paper.rendered(written("36+47"))
+GREY = RGB[..., 0]
+
+
+def turned():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return Image.fromarray(np.rot90(RGB)), {"exif": exif}
+
+
+SAVED = {
+    **{f"sum.{suffix}": (Image.fromarray(RGB), {}) for suffix in ("png", "JPG", "bmp", "tiff", "webp", "heic")},
+    "turned.jpg": turned(),
+    "clear.png": (Image.fromarray(np.dstack([0 * RGB, 255 - GREY])), {}),
+    "deep.png": (Image.fromarray(GREY.astype(np.uint16) * 257), {}),
+    "chalk.png": (Image.fromarray(255 - RGB), {}),
+    "cmyk.jpg": (Image.fromarray(RGB).convert("CMYK"), {}),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_any_way_of_saving_reads_the_same(calculator, name):
+    SAVED[name][0].save(name, **SAVED[name][1])
+    assert [line.answer.value for line in calculator.file(name)] == [83]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_lines_on_synthetic_paper(calculator, seed):
+    photo = paper.photographed(written("72-38=34", "5×6+9"), np.random.default_rng(seed))
+    assert [line.text for line in calculator.picture(photo)] == ["72-38=34", "5×6+9"]
+
+
+def test_dark_ruling_through_the_writing(calculator):
+    ruled = np.pad(RGB, ((100, 100), (0, 0), (0, 0)), "edge")
+    ruled[20::45] = ruled[21::45] = 110
+    assert [line.text for line in calculator.picture(ruled)] == ["36+47"]
+
+
+def test_a_grid_of_sums_is_read_row_by_row(calculator):
+    strokes = written("22+3", "48-7", "5×63") + [s + np.array([700, 0]) for s in written("9+54", "36-2", "7+28")]
+    assert [line.answer.value for line in calculator.picture(paper.rendered(strokes))] == [25, 63, 41, 34, 315, 35]
+
+
+@pytest.mark.parametrize("kind", ["white", "black", "noise", "shadow", "ruled", "tiny"])
+def test_no_writing_gives_no_answer(calculator, kind):
+    rng, picture = np.random.default_rng(0), np.full((1, 1, 3) if kind == "tiny" else (600, 800, 3), 255, np.uint8)
+    picture *= kind != "black"
+    if kind == "ruled":
+        picture[::40] = picture[:, ::40] = 150
+    picture = paper.degraded(picture, "lighting", 0.6, rng) if kind == "shadow" else picture
+    with pytest.raises(InkcalcError, match="no writing"):
+        calculator.picture(paper.degraded(picture, "noise", 30 if kind == "noise" else 2, rng))
+
+
+def test_48_megapixels_are_read_and_more_than_the_limit_refused(calculator):
+    large = Image.new("L", (8000, 6000), 255)
+    large.paste(Image.fromarray(GREY).resize((GREY.shape[1] * 10, GREY.shape[0] * 10)), (2000, 2000))
+    large.save("large.jpg")
+    (line,) = calculator.file("large.jpg")
+    assert line.answer.value == 83
+    assert line.marks[0].box[0] == pytest.approx(2640, abs=40)
+    Image.new("1", (12_000, 11_000)).save("huge.png")
+    with pytest.raises(InkcalcError, match="megapixels"):
+        calculator.file("huge.png")
+
+
+def test_a_folder_gives_a_csv_and_annotated_pictures(tmp_path):
+    (tmp_path / "work").mkdir()
+    Image.fromarray(paper.rendered(written("-3+4"))).save("work/a.png")
+    (tmp_path / "work/b.jpg").write_text("not a picture")
+    for _ in range(2):
+        run("calc", "work", "--annotate", code=1)
+    rows = list(csv.DictReader(io.StringIO((tmp_path / "inkcalc-answers.csv").read_text("utf-8-sig"))))
+    assert [(row["text"], row["value"], bool(row["error"])) for row in rows] == [("'-3+4", "1", False), ("", "", True)]
+    assert np.ptp(np.asarray(Image.open("work/a.png.annotated.png")).astype(int), axis=2).max() > 100
+
+
+@pytest.mark.parametrize("text", ["=1+2", "+1", "@x", " =1", "1/3", "12-3"])
+def test_spreadsheet_cells_stay_text(text):
+    assert f"'{text}" in as_csv([{"file": "a", "lines": [{"text": text}]}]).decode()
+
+
+def test_real_photos(real):
+    assert evaluate(real / "photos")["accuracy"] > 0.8
+
+
+def test_morphology_reads_most_digits(real):
+    assert score(load(real / "mnist").take(range(10_000, 11_000)), Morphology()).brief()["accuracy"] > 0.65

@@ -1,0 +1,95 @@
+import random
+
+import numpy as np
+import pytest
+from helpers import written
+
+from inkcalc.augment.expressions import Expressions
+from inkcalc.calc import grouping
+from inkcalc.calc.calculator import Calculator
+from inkcalc.errors import InkcalcError
+from inkcalc.strokes import resample
+from inkcalc.symbols import builtin
+from inkcalc.train.evaluate import evaluate
+
+
+def texts(lines):
+    return [line.text for line in lines]
+
+
+@pytest.mark.parametrize("how", ["learned", "projection"])
+def test_the_main_sum(how):
+    (line,) = Calculator(grouping=how).ink(written("(3+2)÷2"))
+    assert (line.latex, line.answer.value) == (r"(3+2)\div 2", 2.5)
+
+
+def test_scale_place_rate_and_order_do_not_matter(calculator):
+    strokes = written("47-8×2.5")
+    late = [*strokes[1:], strokes[0]]
+    sparse, dense = list(resample(strokes, 10)), list(resample(strokes, 400))
+    for changed in ([s * 1e-3 for s in strokes], [s * 50 - 1e6 for s in strokes], sparse, dense, late):
+        assert texts(calculator.ink(changed)) == ["47-8×2.5"]
+
+
+def test_a_wrong_sum_reads_as_written(calculator):
+    (line,) = calculator.ink(written("2+2=5"))
+    assert (line.text, line.answer.correct, line.answer.value) == ("2+2=5", False, 4)
+
+
+def test_an_open_bracket_is_neither_dropped_nor_closed(calculator):
+    (line,) = calculator.ink(written("3×(4+2"))
+    assert line.text == "3×(4+2"
+    assert line.marks[line.answer.error_at].label == "lp"
+
+
+def test_a_fraction_with_its_bar_drawn_last(calculator):
+    below = [stroke + np.array([90, 170]) for stroke in written("4")]
+    (line,) = calculator.ink([*written("3+5"), *below, np.linspace((-20, 75), (290, 78), 20)])
+    assert (line.latex, line.answer.value) == (r"\frac{3+5}{4}", 2)
+
+
+def test_a_stray_tap_is_set_aside(calculator):
+    strokes = [*written("36+47"), np.array([[200.0, -190]])]
+    (line,) = calculator.ink(strokes)
+    assert (line.text, line.ignored) == ("36+47", (len(strokes) - 1,))
+
+
+def test_a_page_of_thirty_lines(calculator):
+    rng = random.Random(0)
+    sums = [f"{rng.randint(20, 99)}{rng.choice('+-×')}{rng.randint(2, 99)}" for _ in range(30)]
+    read = texts(calculator.ink(written(*sums)))
+    assert len(read) == 30
+    assert sum(a == b for a, b in zip(read, sums, strict=True)) >= 28
+
+
+def test_a_correction_holds(calculator):
+    strokes = written("3+5")
+    five = calculator.ink(strokes)[0].marks[2]
+    assert calculator.ink(strokes, {five.strokes: "8"})[0].answer.value == 11
+
+
+def test_every_stroke_is_accounted_for_once(calculator):
+    supply, rng = Expressions([], [], builtin(), 1), np.random.default_rng(0)
+    scribbles = [list(rng.random((n, 6, 2)).cumsum(1) + rng.random((n, 1, 2)) * 20) for n in range(1, 25, 3)]
+    for strokes in [*(list(supply.lines(1 + n % 3).points) for n in range(20)), *scribbles, [np.zeros((1, 2))] * 3]:
+        lines = calculator.reader.read(strokes)
+        assert sorted(s for line in lines for s in (*line.strokes, *line.ignored)) == list(range(len(strokes)))
+        for chances in ([chance for _, chance in line.readings] for line in lines):
+            assert chances == sorted(chances, reverse=True)
+            assert 0 <= sum(chances) <= 1
+
+
+def test_a_tangle_is_refused(calculator):
+    with pytest.raises(InkcalcError, match="no gap"):
+        calculator.ink(np.random.default_rng(0).random((500, 4, 2)))
+
+
+def test_the_projection_rule_needs_more_than_a_tenth():
+    boxes = np.array([[0, 0, 10, 1], [9.5, 0, 19.5, 1], [17, 5, 27, 6], [5, 9, 5, 9]])
+    assert grouping.by_projection(boxes) == [(0, 3), (1, 2)]
+
+
+def test_real_expressions(validation_ink):
+    found = evaluate(validation_ink)["expressions"]
+    assert found["whole_expressions"] > 0.55
+    assert found["grouping"] > 0.97

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+from helpers import difference, written
+
+from inkcalc import bitmap
+from inkcalc.augment import paper, starter
+from inkcalc.symbols import SETS
+
+
+@pytest.mark.parametrize("label", SETS["default"])
+def test_a_bitmap_is_fitted_and_centred_as_mnist_is(label):
+    for image in starter.samples([label], 5).images:
+        rows, columns = np.nonzero(image)
+        assert max(np.ptp(rows), np.ptp(columns)) + 1 == 20
+        assert np.abs(np.average([rows, columns], 1, image[rows, columns]) - 14).max() < 1.6
+
+
+def test_scale_and_place_do_not_matter():
+    strokes = written("÷")
+    moved = [stroke * 0.003 + 5e4 for stroke in strokes]
+    assert np.abs(bitmap.from_strokes(strokes).astype(int) - bitmap.from_strokes(moved)).mean() < 1
+
+
+def test_a_dot_stays_a_dot():
+    disc = np.hypot(*np.mgrid[-20:20, -20:20]) < 17
+    for image in (bitmap.from_strokes([np.array([[3.0, 4]])]), bitmap.from_grey(disc * 255)):
+        assert 8 < np.count_nonzero(image) < 40
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_shadow_is_not_ink(seed):
+    clean = paper.enlarged(bitmap.from_strokes(written("3")))
+    shaded = paper.degraded(clean, "lighting", 0.55, np.random.default_rng(seed))
+    assert difference(bitmap.from_grey(shaded[..., 0]), bitmap.from_grey(clean[..., 0])) < 6

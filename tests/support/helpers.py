@@ -1,0 +1,126 @@
+"""What several test files use."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pygame
+import pytest
+
+from inkcalc.augment import starter
+from inkcalc.symbols import builtin
+
+COMMAND = shutil.which("inkcalc", path=Path(sys.executable).parent)
+
+
+def missing(reason):
+    """Skip, except in CI, which must have everything."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def program(name):
+    return shutil.which(name) or missing(f"{name} is not installed")
+
+
+def run(*arguments, code=0, **options):
+    done = subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=400, **options)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == code, done.stderr
+    return done
+
+
+def run_json(*arguments):
+    return json.loads(run(*arguments, "--json").stdout)
+
+
+@contextmanager
+def started(*arguments, **options):
+    with subprocess.Popen([COMMAND, *map(str, arguments)], stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def serving(data, *arguments, port=0):
+    """Yields the process, the contributors' link and the owner's."""
+    with started("serve", data, "--port", port, *arguments) as process:
+        links = []
+        while len(links) < 2:
+            line = process.stdout.readline()
+            assert line, "the server ended"
+            links += re.findall(r"http://\S+", line)
+        yield process, *links
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return value
+
+
+def written(*lines, seed=0):
+    """Synthetic handwriting: one character to a symbol, one line under another."""
+    rows = [starter.row([builtin()[character].name for character in line], seed + at) for at, line in enumerate(lines)]
+    return [stroke + np.array([0, 240 * at]) for at, row in enumerate(rows) for stroke in row]
+
+
+def difference(one, other):
+    """The mean difference of two bitmaps, allowing for centring having rounded the other way."""
+    shifts = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1)]
+    return min(np.abs(np.roll(one, shift, (0, 1)).astype(int) - other).mean() for shift in shifts)
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+class Hand:
+    """Works a window through SDL's event queue, on a clock of its own."""
+
+    def __init__(self, window):
+        self.window, self.now = window, 100.0
+        pygame.event.clear()
+        self.wait(0)
+
+    def wait(self, seconds):
+        self.now += seconds
+        self.window.step(self.now)
+
+    def send(self, kind, **fields):
+        pygame.event.post(pygame.Event(kind, fields))
+        self.wait(0.01)
+
+    def finger(self, phase, at, number=1):
+        kind = {"down": pygame.FINGERDOWN, "move": pygame.FINGERMOTION, "up": pygame.FINGERUP}[phase]
+        width, height = self.window.frame.surface.size
+        self.send(kind, touch_id=1, finger_id=number, x=at[0] / width, y=at[1] / height)
+
+    def mouse(self, phase, at, touch=False):
+        kind = {"down": pygame.MOUSEBUTTONDOWN, "move": pygame.MOUSEMOTION, "up": pygame.MOUSEBUTTONUP}[phase]
+        self.send(kind, pos=tuple(at), touch=touch, **({"buttons": (1, 0, 0)} if phase == "move" else {"button": 1}))
+
+    def stroke(self, points, *devices):
+        for phase, at in [("down", points[0]), *(("move", at) for at in points[1:]), ("up", points[-1])]:
+            for device in devices or [self.finger]:
+                device(phase, at)
+
+    def key(self, name):
+        self.send(pygame.KEYDOWN, key=pygame.key.key_code(name), mod=0)
+
+    def press(self, label):
+        self.wait(0.5)
+        self.stroke([next(rect for rect, button in self.window.frame.buttons if label in button.label).center])
+
+    def until(self, condition):
+        until(lambda: self.wait(0) or condition())
