@@ -116,7 +116,7 @@ class Bank:
                 self._add(label, starter.glyph(label, rng))
         self.glyphs = dict(self.glyphs)
 
-    def __contains__(self, label: str) -> bool:
+    def __contains__(self, label: object) -> bool:
         return label in self.glyphs
 
     def pick(self, label: str, rng: np.random.Generator) -> tuple[Floats, float, float]:

@@ -91,7 +91,8 @@ class Grammar:
     def _factor(self, depth: int) -> Row:
         nested = 0.6**depth
         kinds: list[tuple[Callable[[int], Row], float]] = [
-            (self._atom, 1), (self._fraction, 0.2 * nested), (self._root, 0.11 * nested), (self._bracketed, 0.17 * nested),
+            (self._atom, 1), (self._fraction, 0.2 * nested), (self._root, 0.11 * nested),
+            (self._bracketed, 0.17 * nested),
         ]  # fmt: skip
         if self._letters:
             kinds += [(self._function, 0.14 * nested), (self._operator, 0.07 * nested**2)]

@@ -133,7 +133,7 @@ def _shape(values: Array, rows: Array, piece: Array) -> int:
                 piece[y] |= found
                 rows[y] &= ~found
                 y += -1 if (found | found << 1 | found >> 1) & rows[y - 1] else 1
-    return 2 * pieces + at_edge
+    return 2 * pieces + int(at_edge)
 
 
 @_compiled

@@ -43,7 +43,7 @@ class Calculator:
         return lines
 
     def ink(self, strokes: "Strokes", fixed: Mapping[tuple[int, ...], str] | None = None) -> list[Line]:
-        """Pen strokes, each a sequence of (x, y) with y pointing down. `fixed` says that these strokes are this class."""
+        """Pen strokes, each a sequence of (x, y) with y pointing down. `fixed` names groups of strokes."""
         from inkcalc.strokes import checked
 
         return self.solve(self.reader.read(checked(strokes), fixed=fixed))

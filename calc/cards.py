@@ -47,7 +47,7 @@ def draw_marks(frame: Frame, pad: Pad, lines: Sequence[Line], table: SymbolTable
             frame.text(f"{mark.confidence:.0%}", 0.55, colour, midtop=label.midbottom)
             for row, index in enumerate(mark.strokes if groups else ()):
                 xs = pad.on_screen(pad.strokes[index])[:, 0]
-                bar = Rect(xs.min() - 1, floor + 6 * row + 3 * (at % 2), np.ptp(xs) + 3, 3)
+                bar = Rect(xs.min() - 1, floor + 6 * row + 3 * (at % 2), float(np.ptp(xs)) + 3, 3)
                 pygame.draw.rect(frame.surface, theme.GROUPS[at % len(theme.GROUPS)], bar)
     frame.surface.set_clip(None)
 

@@ -16,7 +16,7 @@ _OPERATORS = {*SIGNS, *TIMES, *OVER, *RELATIONS}
 def blocks(boxes: Floats) -> list[Ints]:
     """The strokes of each line or tangle of lines, from the top down."""
     boxes = boxes / unit_length(boxes)
-    todo, found = [np.arange(len(boxes))], []
+    todo, found = [np.arange(len(boxes))], list[Ints]()
     while todo:
         block = todo.pop()
         if (upper := _cut(boxes[block])) is None:

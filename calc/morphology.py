@@ -27,7 +27,7 @@ def digit_of(image: Pixels) -> int:
         return 8
     if blobs:
         # What is left once the blob and its rim are taken away are the stems.
-        stems = _pieces(ink & ~cv2.dilate(filled, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (25, 25))), 30)
+        stems = _pieces(ink * (cv2.dilate(filled, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (25, 25))) == 0), 30)
         above, below = (any(side * (y - blobs[0][1]) > 6 for y in [y for _, y in stems]) for side in (-1, 1))
         return 0 if not stems else 6 if above and not below else 9 if len(stems) == 1 and below else 4
     columns = np.flatnonzero(ink.any(0))
@@ -48,7 +48,7 @@ def _upright(image: Pixels) -> Pixels:
     slant, zoom = moments["mu11"] / (moments["mu02"] or 1), 22 / _SIDE
     matrix = np.array([[zoom, slant * zoom, 3 - slant * 11], [0, zoom, 3]])
     large = cv2.warpAffine(image, matrix, (_SIDE, _SIDE), flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR)
-    return (large >= 0.4 * large.max()).astype(np.uint8)
+    return np.asarray(large >= 0.4 * large.max(), np.uint8)
 
 
 def _blobs(ink: Pixels, least: int = 6) -> tuple[list[tuple[float, float]], Pixels]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from inkcalc import bitmap, limits, pictures
 from inkcalc.bitmap import Pixels
-from inkcalc.calc.ink import NO_WRITING, WORKING_PIXELS, find_ink
+from inkcalc.calc.clutter import NO_WRITING
+from inkcalc.calc.ink import WORKING_PIXELS, find_ink
 from inkcalc.calc.reader import Reader
 from inkcalc.calc.reading import Line
 from inkcalc.calc.tracing import trace

@@ -78,7 +78,7 @@ def scratched_out(stroke: Stroke, others: Sequence[Stroke]) -> list[int]:
         along = centred @ axis
         # Count sweeps from well on one side to well on the other.
         sides = np.sign(along[np.abs(along) > 0.18 * np.ptp(along)])
-        turns = max(turns, np.count_nonzero(np.diff(sides)))
+        turns = max(turns, int(np.count_nonzero(np.diff(sides))))
     size = float(np.ptp(points, axis=0).max())
     if not others or turns <= _TURNS or np.hypot(*np.diff(points, axis=0).T).sum() < 3 * size:
         return []

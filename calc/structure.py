@@ -30,7 +30,7 @@ def trees(parents: Floats, children: Floats, kept: list[int], extra_line: float)
         grown = []
         row = scores[child].tolist()
         for score, edges in beam:
-            taken, options = set(edges.values()), []
+            taken, options = set(edges.values()), list[tuple[float, Edge]]()
             for slot in ranking[child].tolist():
                 if len(options) == _CANDIDATES or (options and row[slot] < options[0][0] - _HOPELESS):
                     break

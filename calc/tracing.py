@@ -28,7 +28,7 @@ class _Branch:
 def trace(mask: Pixels) -> list[Stroke]:
     """The strokes of a mask of zeros and ones, in pixels. Their order and direction mean nothing."""
     padded = np.pad(mask, 1)
-    radius = cv2.distanceTransform(padded, cv2.DIST_L2, 3).ravel()
+    radius = np.asarray(cv2.distanceTransform(padded, cv2.DIST_L2, 3), np.float32).ravel()
     branches = _branches(thin(padded))
     strokes = _joined(_pruned(branches, radius), radius)
     return [_smoothed(stroke) - 1 for stroke in strokes]

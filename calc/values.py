@@ -61,7 +61,9 @@ def _value(node: Node, scope: Scope) -> Value:
             return sympy.Add(*(signs[link.kind] * value_of(link.parts[0], scope) for link in node.parts))
         case "factors":
             factors = [(link, value_of(link.parts[0], scope)) for link in node.parts]
-            return sympy.Mul(*(_inverse(value, link.at, scope) if link.kind == "/" else value for link, value in factors))
+            return sympy.Mul(
+                *(_inverse(value, link.at, scope) if link.kind == "/" else value for link, value in factors)
+            )
         case "sum" | "int" | "lim" | "derivative":
             return _calculus(node, scope)
         case "raised" if node.parts[0].kind in ("sin", "cos", "tan") and value_of(node.parts[1], scope) == -1:

@@ -129,7 +129,7 @@ def _opened(kiosk: bool) -> pygame.Window:
             raise pygame.error
     except pygame.error as error:
         raise InkcalcError(
-            "there is no display to open the window on; `inkcalc demo`, `inkcalc calc FILE` and `inkcalc serve` need none"
+            "there is no display to open the window on; `demo`, `calc FILE` and `serve` need none"
         ) from error
     pygame.font.init()
     desktop = pygame.display.get_desktop_sizes()[0]

@@ -67,9 +67,9 @@ def _page(symbols: Sequence[Symbol], paper: tuple[float, float]) -> Image.Image:
         font = ImageFont.truetype(fonts.path(), round(size * _PRINT))
         draw.text((x * _PRINT, y * _PRINT), text, 0, font, anchor)
 
-    for number, (x, y) in enumerate(_MARKERS):
+    for number, (left, top) in enumerate(_MARKERS):
         marker = cv2.aruco.generateImageMarker(_dictionary(), number, _MARKER * _PRINT)
-        area.paste(Image.fromarray(marker), (x * _PRINT, y * _PRINT))
+        area.paste(Image.fromarray(marker), (left * _PRINT, top * _PRINT))
     code = segno.make_qr(" ".join([_SIGNATURE, *(symbol.name for symbol in symbols)]), error="m")
     modules = Image.fromarray(np.array(code.matrix) == 0).resize((_CODE[2] * _PRINT,) * 2, Image.Resampling.NEAREST)
     area.paste(modules, (_CODE[0] * _PRINT, _CODE[1] * _PRINT))
@@ -90,7 +90,7 @@ def read_sheet(content: bytes, name: str, table: SymbolTable) -> Dataset:
     """The samples on a picture of one sheet, which is taken to be one writer's. Empty boxes give none."""
     with pictures.opened(content) as picture:
         colours = pictures.colours_of(picture, _PHOTO_PIXELS)
-    flat = _flattened(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY))
+    flat = _flattened(np.asarray(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY), np.uint8))
     paper = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, np.ones((4 * _SCAN + 1,) * 2, np.uint8))
     even = np.asarray(cv2.divide(flat, cv2.blur(paper, (9, 9)), scale=255), np.uint8)
     labels, writer = [table[word].name for word in _listed(even)], "w" + hashlib.sha256(content).hexdigest()[:8]
@@ -156,5 +156,5 @@ def _ink_in(darkness: Pixels, corner: tuple[float, float]) -> Pixels | None:
     # What lies wholly along the edge is the printed box, or a neighbour's overshoot.
     real = (stats[:, 4] >= 6) & (np.bincount(pieces[5:-5, 5:-5].ravel(), minlength=len(stats)) > 0)
     real[0] = False
-    ink = np.clip(inside * real[pieces] * (255 / peak), 0, 255).astype(np.uint8)
+    ink = np.clip(inside * real[np.asarray(pieces, int)] * (255 / peak), 0, 255).astype(np.uint8)
     return ink if ink.max() > 127 else None

@@ -156,5 +156,5 @@ def _without_specks(ink: Pixels) -> Pixels:
     count, labels, stats, _ = cv2.connectedComponentsWithStats((ink > 0).view(np.uint8))
     if count > 2:
         areas = stats[:, cv2.CC_STAT_AREA]
-        ink[(areas < min(0.25 * pen_width(ink) ** 2, 0.02 * areas[1:].max()))[labels]] = 0
+        ink[(areas < min(0.25 * pen_width(ink) ** 2, 0.02 * areas[1:].max())).take(np.asarray(labels, int))] = 0
     return ink

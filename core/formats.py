@@ -179,7 +179,7 @@ def _arrays(
     who = [str(w) for w in writers.ravel()] if writers is not None and writers.size == len(images) else None
     # Bitmaps that are already in MNIST's form stay exactly as they are.
     ready = images.shape[1:] == (SIZE, SIZE) and images[:, [0, -1]].mean() < 2 and images[:, :, [0, -1]].mean() < 2
-    inked = images.reshape(len(images), -1).any(1).tolist()
+    inked = images.max((1, 2)).tolist()
     for number, (image, name) in enumerate(zip(images, names, strict=True)):
         sample = Sample(f"{file}#{number}", name, writer=who[number] if who else "", split=split)
         try:

@@ -77,7 +77,7 @@ def element_of(labels: Sequence[str], edges: Sequence[Edge], table: SymbolTable)
         scripts = tuple(relation for relation in (SUB, SUP) if (index, relation) in slots)
         if not scripts:
             return plain(index)
-        element = Element({(SUB,): "msub", (SUP,): "msup"}.get(scripts, "msubsup"))
+        element = Element("m" + "sub" * (SUB in scripts) + "sup" * (SUP in scripts))
         element.extend([plain(index), *(row(slots[index, relation]) for relation in scripts)])
         return element
 

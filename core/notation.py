@@ -83,7 +83,7 @@ def _text(item: _Item) -> str:
                 out += shown if alone else f"({shown})"
         elif first == r"\sqrt":
             index = _index(todo)
-            out += "√" + (f"[{_text(index)}]" if index else "") + unit(*_arguments(todo, 1), plain=r"\([^()]*\)")
+            out += "√" + (f"[{_text(index)}]" if index else "") + unit(_arguments(todo, 1)[0], r"\([^()]*\)")
         elif first in ("^", "_") and todo and isinstance(todo[-1], list):
             script = todo.pop()
             limits = "=" in script or r"\rightarrow" in script

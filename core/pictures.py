@@ -18,7 +18,8 @@ from inkcalc import limits
 from inkcalc.errors import InkcalcError
 
 SUFFIXES = {
-    ".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic", ".heif", ".pgm", ".ppm", ".pbm",
+    ".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic", ".heif",
+    ".pgm", ".ppm", ".pbm",
 }  # fmt: skip
 _FORMATS = ["PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "HEIF"]
 register_heif_opener()
@@ -44,7 +45,7 @@ def grey_of(picture: Image.Image) -> NDArray[Any]:
     ImageOps.exif_transpose(picture, in_place=True)
     if picture.mode.startswith(("I", "F")):
         deep = np.nan_to_num(np.asarray(picture, np.float32), posinf=0, neginf=0)
-        return deep * (255 / max(float(deep.max()), 1))
+        return np.asarray(deep * (255 / max(float(deep.max()), 1)))
     if not picture.has_transparency_data:
         return np.asarray(picture.convert("L"))
     both = np.asarray(picture.convert("RGBA").convert("LA"))

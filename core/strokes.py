@@ -70,7 +70,7 @@ def resample(strokes: Strokes, count: int = POINTS) -> Floats:
 def standardise(strokes: Strokes) -> Floats:
     """Resampled strokes that start at the origin and have unit length 1, whatever the device's coordinates."""
     each = boxes(strokes)
-    return ((resample(strokes) - each[:, :2].min(0)) / unit_length(each)).astype(np.float32)
+    return np.asarray((resample(strokes) - each[:, :2].min(0)) / unit_length(each), np.float32)
 
 
 def smooth(stroke: Stroke) -> Stroke:

@@ -19,7 +19,8 @@ class Writer:
     """
 
     def __init__(self, memory: Path | None = None) -> None:
-        self.id, self._note = store.new_writer(), None
+        self.id = store.new_writer()
+        self._note: Path | None = None
         if memory:
             with suppress(OSError):  # with nowhere to remember it, the id lasts as long as the window
                 self._sit(memory)

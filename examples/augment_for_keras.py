@@ -15,4 +15,4 @@ stream = tf.data.Dataset.from_generator(lambda: batches(data, size=64), output_s
 layers = [keras.layers.Rescaling(1 / 255), keras.layers.Flatten(), keras.layers.Dense(len(data.classes), "softmax")]
 model = keras.Sequential(layers)
 model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
-print(model.fit(stream, steps_per_epoch=100, verbose=0).history)
+print(model.fit(stream, steps_per_epoch=100, shuffle=False, verbose=0).history)

@@ -59,7 +59,7 @@ def audit(data: Dataset) -> Audit:
         if doubt[at] > 0.4 and other != sample.label:
             kinds.append((float(doubt[at]), "label", f"looks more like {other} than {sample.label}"))
         if oddness[at] > 0:
-            kinds.append((min(0.6 + 0.4 * float(oddness[at]), 0.99), "scribble", "looks like no symbol: a scribble?"))
+            kinds.append((min(0.7 + 0.5 * float(oddness[at]), 0.95), "scribble", "looks like a scribble"))
         first, exact = (data.samples[copies[at][0]], copies[at][1]) if at in copies else (None, False)
         # Two people's minus signs can be all but the same.
         if first and (exact or first.writer == sample.writer or not (first.writer and sample.writer)):
@@ -111,15 +111,22 @@ def _judged(data: Dataset, labels: Ints) -> tuple[Floats, Floats]:
         said = np.exp(scores[:, [model.classes.index(name) for name in np.array(data.classes)[known]]])
         share = belief[:, known].sum(1, keepdims=True) * known[labels, None] * ~alone[:, None]
         belief[:, known] += 0.4 * (share * said / said.sum(1, keepdims=True) - belief[:, known] * (share > 0))
-    solid = data.images > 100
+    kin = np.array([[c in (name, *data.table[name].lookalikes) for c in model.classes] for name in data.classes])
+    unsure = np.where(known[labels], 1 - (np.exp(scores) * kin[labels]).sum(1), 0.5)
+    return belief, _oddness(data.images, labels, nearest, unsure)
+
+
+def _oddness(images: Pixels, labels: Ints, nearest: Floats, unsure: Floats) -> Floats:
+    """Above 0 for far more ink than the class usually has, in a shape that is new to the set and to the network."""
+    solid = images > 100
     edges = (solid[:, 1:] != solid[:, :-1]).sum((1, 2)) + (solid[:, :, 1:] != solid[:, :, :-1]).sum((1, 2))
-    tangle = np.maximum(edges / np.array([np.median(edges[labels == at]) + 10 for at in range(size)])[labels], 0)
-    inked = (
-        solid.sum((1, 2)) / np.array([np.median(solid[labels == at].sum((1, 2))) + 10 for at in range(size)])[labels]
-    )
-    unsure = 1 - np.exp(scores.max(1))
+    measures = np.stack([edges, solid.sum((1, 2))], 1)
+    usual = np.array([np.median(measures[labels == at], 0) for at in range(labels.max() + 1)])[labels]
+    excess = (measures / (usual + 10) - 1).max(1).clip(0, 1)
     strange = np.clip((np.median(nearest) - nearest) / 0.2, 0, 2)
-    return belief, np.asarray(np.maximum(tangle - 1, (inked - 1) / 2).clip(0, 1.2) * (strange + unsure) - 0.7)
+    # A scribble that fills its own outline has been fitted as a dot.
+    blot = (images == bitmap.dot()).all((1, 2)) & (usual[:, 1] > 1.3 * measures[:, 1])
+    return np.asarray(np.maximum(np.sqrt(excess * strange) * unsure - 0.45, blot - 0.5))
 
 
 def _unit(rows: Floats) -> Floats:
@@ -133,7 +140,7 @@ def _outlines(images: Pixels) -> Floats:
     for start in range(0, len(images), 2000):
         down, across = np.gradient(images[start : start + 2000].astype(np.float32), axis=(1, 2))
         turns = (down, across, (down + across) * 0.7, (down - across) * 0.7)
-        rows.append(np.sqrt(np.concatenate([near @ np.abs(t) @ near.T for t in turns], 1)).reshape(len(down), -1))
+        rows.append(np.sqrt(np.concatenate([near @ np.abs(t) @ near.T for t in turns], 1)).reshape(-1, 100))
     every = np.concatenate(rows)
     return np.asarray(every - every.mean(0))
 
@@ -152,7 +159,7 @@ def _copies(images: Pixels) -> dict[int, tuple[int, bool]]:
         order = np.argsort(soft @ direction)
         ranked = soft[order]
         for step in range(1, min(24, len(order))):
-            for at in np.flatnonzero(np.einsum("ij,ij->i", ranked[step:], ranked[:-step]) > 0.998):
+            for at in np.flatnonzero(np.einsum("ij,ij->i", ranked[step:], ranked[:-step]) > 0.998).tolist():
                 early, late = sorted(distinct[order[[at, at + step]]].tolist())
                 gap = np.abs(images[early].astype(int) - images[late]).sum()
                 if gap < 2 * _NEAR_DUPLICATE * images[early].sum():

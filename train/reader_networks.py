@@ -45,7 +45,7 @@ def _sizes(low: Tensor, high: Tensor) -> Tensor:
     return tf.concat([sides, sides[..., :1] - sides[..., 1:]], -1)
 
 
-class _Dense(layers.Layer):  # type: ignore[misc]
+class _Dense(keras.layers.Layer):  # type: ignore[misc]
     """A dense layer over the last axis, as one matrix product: Keras' own is slow on axes of unknown length."""
 
     def __init__(self, units: int, relu: bool = False, gain: float = 1.0) -> None:
@@ -68,7 +68,7 @@ def _normal(x: Tensor) -> Tensor:
     return x * tf.math.rsqrt(tf.reduce_mean(x * x, -1, keepdims=True) + 1e-5)
 
 
-class _Block(layers.Layer):  # type: ignore[misc]
+class _Block(keras.layers.Layer):  # type: ignore[misc]
     """Attention that pair features bias, and are averaged into, then a feed-forward step."""
 
     def __init__(self, width: int, heads: int) -> None:
@@ -88,7 +88,7 @@ class _Block(layers.Layer):  # type: ignore[misc]
         return x + self.down(self.up(_normal(x)))
 
 
-class _Graph(layers.Layer):  # type: ignore[misc]
+class _Graph(keras.layers.Layer):  # type: ignore[misc]
     """From features of things and of pairs to the things in context, and `outputs` scores for each pair."""
 
     def __init__(self, width: int, depth: int, heads: int, hidden: int, outputs: int) -> None:

@@ -121,7 +121,9 @@ def test_a_real_window_under_xvfb(tmp_path):
         try:
             env = os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "SDL_VIDEODRIVER": "x11"}
             with started("collect", "data", "--symbols", "minus", env=env):
-                subprocess.run([xdotool, "search", "--sync", "--onlyvisible", "--class", "inkcalc"], env=env, timeout=60)
+                subprocess.run(
+                    [xdotool, "search", "--sync", "--onlyvisible", "--class", "inkcalc"], env=env, timeout=60
+                )
                 draw = "sleep 1 mousemove 420 300 mousedown 1 mousemove 520 304 sleep 0.1 mousemove 700 300 mouseup 1"
                 subprocess.run([xdotool, *draw.split()], env=env, check=True)
                 until(lambda: list(tmp_path.glob("data/minus/*.png")), 20)

@@ -58,7 +58,7 @@ def test_an_interrupted_run_resumes(starter_set, monkeypatch, tmp_path):
 
     def watch(task, done, total):
         steps.extend([done] * (task == "Training"))
-        if steps == list(range(1, 11)):
+        if task == "Training" and steps == list(range(1, 11)):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -69,7 +69,7 @@ def test_an_interrupted_run_resumes(starter_set, monkeypatch, tmp_path):
     assert np.allclose(resumed.scores(images), train(starter_set, "whole", plan).scores(images), atol=1e-3)
 
 
-@pytest.mark.parametrize(("recipe", "parameters"), [("lenet", 1_663_370), ("small-cnn", 93_322), ("deep-cnn", 608_246)])
+@pytest.mark.parametrize(("recipe", "parameters"), [("lenet", 1_663_370), ("small-cnn", 93_322), ("deep-cnn", 800_230)])
 def test_the_classics_have_their_published_shapes(recipe, parameters):
     assert RECIPES[recipe].network(10).count_params() == parameters
 

@@ -1,0 +1,59 @@
+"""How well and how fast expressions are read, from strokes and from pictures."""
+
+from functools import partial
+
+import numpy as np
+from common import data, inkcalc, say, seconds_of
+from PIL import Image
+
+from inkcalc.augment import paper
+from inkcalc.calc.calculator import Calculator
+from inkcalc.entries import entries
+from inkcalc.symbols import builtin
+from inkcalc.train.expression_scores import lines_in, problems_in
+
+COMER_P95_MS = 1340
+"""As stated for its int8 ONNX build on 2 cores; it is not run here."""
+ARITHMETIC = {*"0123456789+-()/.=!^{}", r"\times", r"\div", r"\cdot", r"\pi", r"\pm", r"\sqrt", r"\frac"}
+
+
+def crohme():
+    with entries(data("crohme/test2014.zip")) as files:
+        return problems_in(files, builtin())
+
+
+def ink():
+    reader, problems, pages, times = Calculator().reader, crohme(), [], []
+    for problem in problems:
+        times.append(1000 * seconds_of(lambda p=problem: pages.append(reader.read(p.ink.strokes))))
+    right = np.array([problem.solved_by(lines) for problem, lines in zip(problems, pages, strict=True)])
+    simple = np.array([{t.text for line in problem.truth for t in line} <= ARITHMETIC for problem in problems])
+    say("expressions", f"{right.mean():.1%} of {len(right)}; arithmetic {right[simple].mean():.1%} of {simple.sum()}")
+    median, p95 = np.percentile(times, [50, 95])
+    say("reading", f"median {median:.1f} ms, p95 {p95:.1f} ms, {COMER_P95_MS / p95:.0f}x CoMER")
+    sure = np.array([np.prod([line.confidence for line in lines]) for lines in pages])
+    tenths = np.minimum(sure * 10, 9).astype(int)
+    say("calibration error", f"{np.abs(np.bincount(tenths, sure - right)).sum() / len(sure):.1%}")
+    found = inkcalc("evaluate", data("crohme/test2014.zip"), "--json").json
+    for name in ("grouping", "symbols", "structure", "isolated_symbols"):
+        say(name, f"{found['expressions'][name]:.1%}")
+    say("isolated symbols, bitmap alone", f"{found['accuracy']:.1%}")
+
+
+def photos():
+    calculator, problems, rng = Calculator(), crohme(), np.random.default_rng(0)
+    found = inkcalc("evaluate", data("photos"), "--json").json
+    say("photos with every line right", f"{found['accuracy']:.1%} of {found['count']}")
+    clean = [problem.solved_by(lines_in(problem.picture, calculator.reader)) for problem in problems]
+    say("CROHME 2014, drawn black on white", f"{np.mean(clean):.1%} of {len(clean)}")
+    poor = [
+        p.solved_by(lines_in(partial(paper.photographed, p.ink.strokes, rng), calculator.reader)) for p in problems[::4]
+    ]
+    say("every fourth, on synthetic paper", f"{np.mean(poor):.1%}; black on white {np.mean(clean[::4]):.1%}")
+    large = [file for file in sorted(data("photos").glob("*.jpg")) if np.prod(Image.open(file).size) > 11e6]
+    calculator.file(large[0])
+    say(
+        f"slowest of {len(large)} 12-megapixel photos, decoding included",
+        f"{max(seconds_of(partial(calculator.file, f)) for f in large):.2f} s",
+    )
+    say("the command on one of them", inkcalc("calc", large[0]))

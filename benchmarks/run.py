@@ -1,0 +1,42 @@
+"""Measures inkcalc beside its peers: python benchmarks/run.py [NAME...]. See docs/benchmarks.md."""
+
+import argparse
+import os
+import tempfile
+from contextlib import chdir
+
+import augmenting
+import learning
+import reading
+import scale
+import serving
+from common import data
+
+QUICK = {
+    "memory": augmenting.in_memory,
+    "folders": augmenting.to_folders,
+    "training": learning.beside_lenet,
+    "few": learning.from_ten_samples,
+    "symbols": learning.shipped_model,
+    "adapting": learning.adapting,
+    "ink": reading.ink,
+    "photos": reading.photos,
+    "start": scale.start_up,
+    "scale": scale.ten_times,
+    "window": scale.window,
+    "server": serving.a_roomful,
+}
+LONG = {"best": learning.best_on_mnist, "classics": learning.classics}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(QUICK | LONG)}; by default all but the last two")
+    names = parser.parse_args().names or list(QUICK)
+    if unknown := set(names) - set(QUICK | LONG):
+        parser.error(f"there is no benchmark {', '.join(unknown)}")
+    data()
+    for name in names:
+        print(f"\n## {name}", flush=True)
+        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+            os.environ["XDG_CONFIG_HOME"] = scratch
+            (QUICK | LONG)[name]()

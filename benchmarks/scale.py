@@ -1,0 +1,97 @@
+"""Start-up, and every feature at its usual size and at ten times that."""
+
+import os
+import shutil
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from common import data, inkcalc, say, timed
+
+from inkcalc import inkml
+from inkcalc.augment import starter
+
+
+def page(lines):
+    sums = [
+        starter.row([str(1 + n % 9), "7", "add", "4", "mul", "lp", "3", "minus", "2", "rp"], n) for n in range(lines)
+    ]
+    return [stroke + np.array([0, 240 * at]) for at, row in enumerate(sums) for stroke in row]
+
+
+def start_up():
+    Path("sum.inkml").write_bytes(inkml.write(inkml.Ink(page(1))))
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    ready = "import inkcalc.cli.main as m, pathlib; m.collect.open_window(pathlib.Path('data')).step(0)"
+    for name, work in {
+        "inkcalc --help": lambda: inkcalc("--help"),
+        "inkcalc calc sum.inkml": lambda: inkcalc("calc", "sum.inkml"),
+        "inkcalc calc --text": lambda: inkcalc("calc", "--text", "1+2"),
+        "window opened, drawn and closed": lambda: timed(sys.executable, "-c", ready),
+    }.items():
+        say(name, f"{np.median([work().seconds for _ in range(5)]):.2f} s")
+
+
+def ten_times():
+    for count in (40_000, 400_000):
+        say(f"augment to {count:,}", inkcalc("augment", data("symbols/operators.zip"), "-o", "grown", "--count", count))
+        Path("grown/manifest.jsonl").unlink()  # so that every file counts as an original
+        for command in (["export", "-o", "out"], ["import", "-o", "out"], ["audit"], ["evaluate"]):
+            say(f"{command[0]} {count:,}", inkcalc(*command, "grown"))
+            shutil.rmtree("out", ignore_errors=True)
+        shutil.rmtree("grown")
+    say("augment to 1,000,000", inkcalc("augment", data("symbols/operators.zip"), "-o", "grown", "--count", 10**6))
+    for lines in (3, 30):
+        Path("page.inkml").write_bytes(inkml.write(inkml.Ink(page(lines))))
+        say(f"calc, a page of {lines} lines", inkcalc("calc", "page.inkml"))
+    photos = sorted(data("photos").glob("*.??g"))
+    for count in (100, 1000):
+        say(
+            f"calc, {count:,} photos",
+            inkcalc("calc", *(photos[n % len(photos)] for n in range(count)), "--csv", "a.csv"),
+        )
+
+
+def window():
+    """The time that a frame takes, with no waiting for the display. 16.7 ms is 60 frames a second."""
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    from inkcalc.calc.sheet import Page
+    from inkcalc.cli.collect import open_window
+
+    inkcalc("augment", data("symbols/operators.zip"), "-o", "grown")
+    opened = open_window(Path("grown"))
+    collect, review, calculate = opened.screens
+
+    def frames(name, screen, change):
+        opened.screen, times = screen, []
+        for frame in range(300):
+            started = time.perf_counter()
+            change(frame)
+            opened.step(0)
+            times.append(1000 * (time.perf_counter() - started))
+            time.sleep(max(1 / 60 - times[-1] / 1000, 0))
+        say(name, "median {:.1f} ms, p99 {:.1f} ms".format(*np.percentile(times, [50, 99])))
+
+    def wait(screen, ready):
+        while not ready():
+            screen.tick(0, False)
+            time.sleep(0.01)
+
+    curve = starter.row(["8"])[0] * 0.7 + (20, 55)
+    frames("Collect, while drawing", collect, lambda n: setattr(collect.pad, "strokes", [curve[: 2 + n % 30]]))
+    started = time.perf_counter()
+    review.enter()
+    wait(review, lambda: review.review)
+    say("Review, opening 40,000 samples", f"{time.perf_counter() - started:.1f} s")
+    frames("Review, while scrolling", review, lambda n: review.scroll(-0.7))
+    wait(calculate, lambda: calculate.settled)
+    strokes = [stroke * 0.1 + (4, 12) for stroke in page(4)]
+
+    def write(frame):
+        if frame % 6 == 0:
+            calculate.pad.strokes = strokes[: 1 + frame // 6]
+            calculate.sheet.turn_to(Page(tuple(calculate.pad.strokes)))
+
+    frames("Calculate, reading ten new strokes a second", calculate, write)
+    opened.close()
