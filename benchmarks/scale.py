@@ -56,7 +56,7 @@ def ten_times():
 def window():
     """The time that a frame takes, with no waiting for the display. 16.7 ms is 60 frames a second."""
     os.environ["SDL_VIDEODRIVER"] = "dummy"
-    from inkcalc.calc.sheet import Page
+    from inkcalc.calc.page import Page
     from inkcalc.cli.collect import open_window
 
     inkcalc("augment", data("symbols/operators.zip"), "-o", "grown")

@@ -52,7 +52,7 @@ class Calculator:
         """An RGB array. The symbols' boxes are in its pixels."""
         from inkcalc.calc.photo import read_picture
 
-        return self.solve(read_picture(colours, self.reader)[1])
+        return self.solve(read_picture(colours, self.reader))
 
     def file(self, path: Path | str) -> list[Line]:
         """An InkML file or a picture, whatever its name. Boxes are in the file's own coordinates."""

@@ -95,6 +95,10 @@ def with_the_writing(pieces: Pieces, kept: NDArray[np.bool_], unit: float, pen: 
     good = np.where(
         sizes[listed] < 0.25 * unit, nearest < 0.7, in_a_row | (nearest < 1.5) | (core.sum() <= 2) & core[listed]
     )
+    dots = kept & (sizes < 0.25 * unit)
+    if 2 < dots.sum() < 200:  # an ellipsis reaches further from its neighbours than one dot may
+        beside = distances(dots)
+        good |= dots[listed] & (nearest < 3) & (((beside[..., 0] < 1.8) & (beside[..., 1] < 0.15)).sum(1) >= 2)
     good |= core[listed] & (nearest < 3)
     good &= ~(rim[listed] & ~core[listed]) | (
         (in_a_row | (nearest < 0.6)) & (height < 3 * unit) & (sizes[listed] > 0.25 * unit)

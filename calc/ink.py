@@ -1,4 +1,4 @@
-"""Finding the writing in a picture: a mask of the ink, without light, ruling or clutter."""
+"""Finding the writing in a picture: the ink, without light, ruling or clutter."""
 
 import math
 
@@ -19,24 +19,25 @@ _FAINTEST = 0.06
 
 
 def find_ink(colours: Pixels) -> Pixels:
-    """A mask of zeros and ones over an RGB picture, at a working size of its own."""
+    """The writing in an RGB picture, at a working size of its own: 0 for paper, up to 255 along a stroke's middle."""
     grey = _dark_on_light(_resized(colours))
-    darkness, paper = _darkness(grey, max(min(grey.shape) // 6, max(grey.shape) // 25))
-    level, pen, _ = _writing(darkness, grey, paper)
+    darkness, paper, noise = _darkness(grey, max(min(grey.shape) // 6, max(grey.shape) // 25))
+    level, pen, _ = _writing(darkness, noise, grey, paper, 0.45)
     # Once the pen's width is known, anything much wider than it is light and shade.
-    darkness, paper = _darkness(grey, round(4 * pen) + 4)
-    darkness = without_ruling(darkness, _noise(darkness), level, pen)
-    level, pen, unit = _writing(darkness, grey, paper)
+    darkness, paper, noise = _darkness(grey, round(4.5 * pen) + 4)
+    darkness = without_ruling(darkness, noise, level, pen)
+    level, pen, unit = _writing(darkness, noise, grey, paper, 0.25)
 
-    nearby = cv2.dilate(darkness, square(round(2 * pen) + 1))
-    mask = darkness > np.maximum(0.42 * nearby, max(0.23 * level, 3 * _noise(darkness)))
-    mask = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, square(round(max(pen / 3, unit / 30)))).view(bool)
+    nearby = cv2.dilate(darkness, square(round(1.4 * pen)))
+    mask = darkness > np.maximum(0.52 * nearby, max(0.23 * level, 3 * noise))
+    mask = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, square(max(int(unit / 30) - 1, 1))).view(bool)
     pieces = Pieces.of(mask, darkness)
-    kept = (pieces.peaks > 0.45 * level) & (pieces.areas > 0.45 * pen**2)
+    kept = (pieces.peaks > 0.45 * level) & (pieces.areas > 0.35 * pen**2)
     kept &= (pieces.sizes > 0.25 * unit) | (pieces.peaks > 0.7 * level)
     kept = with_the_writing(pieces, on_paper(pieces, kept, grey, paper, pen), unit, pen)
     kept = without_islands(pieces, kept, paper, unit)
-    return _without_pinholes(kept[pieces.labels].view(np.uint8), pen)
+    ink = _without_pinholes(kept[pieces.labels].view(np.uint8), pen)
+    return np.asarray(ink * np.clip(darkness / np.maximum(nearby, 1e-6), 0.55, 1) * 255, np.uint8)
 
 
 def _resized(colours: Pixels) -> Pixels:
@@ -69,24 +70,22 @@ def _dark_on_light(colours: Pixels) -> Pixels:
     return np.asarray(cv2.GaussianBlur(mixed, (0, 0), 0.8), np.uint8)
 
 
-def _darkness(grey: Pixels, reach: int) -> tuple[Floats, Pixels]:
-    """The share of the light that each pixel lacks beside the paper around it, and that paper."""
+def _darkness(grey: Pixels, reach: int) -> tuple[Floats, Pixels, float]:
+    """The share of the light that each pixel lacks beside the paper around it; that paper; and its noise."""
     paper = np.asarray(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(reach)), np.uint8)
     dimmest = max(0.4 * float(np.percentile(paper[::8, ::8], 90)), 1)
     darkness = (paper - grey) / np.maximum(paper, np.float32(dimmest))
-    return np.maximum(darkness - np.median(darkness[::4, ::4]), 0), paper
+    # Ruling can cover a third of the sheet, so the paper's grain is measured on its lighter half too.
+    light, usual, dark = np.percentile(darkness[::4, ::4], [16, 50, 75]).tolist()
+    return np.maximum(darkness - np.float32(usual), 0), paper, max(min((dark - usual) / 0.67, 1.5 * (usual - light)), 0.004)
 
 
-def _noise(darkness: Floats) -> float:
-    return max(float(np.percentile(darkness[::4, ::4], 75)) / 0.67, 0.004)
-
-
-def _writing(darkness: Floats, grey: Pixels, paper: Pixels) -> tuple[float, float, float]:
-    """How dark the writing is, how wide its pen, and how large its symbols."""
+def _writing(darkness: Floats, noise: float, grey: Pixels, paper: Pixels, share: float) -> tuple[float, float, float]:
+    """How dark the writing is, how wide its pen, and how large its symbols. Ink is over `share` of the darkest."""
     strongest = float(np.percentile(darkness[::2, ::2], 99.9))
-    mask = darkness > max(min(4 * _noise(darkness), 0.5 * strongest), 0.25 * strongest, _FAINTEST / 2)
+    mask = darkness > max(min(4 * noise, 0.5 * strongest), share * strongest, _FAINTEST / 2)
     pieces = Pieces.of(mask, darkness)
-    chosen = (pieces.areas >= 20) & (pieces.sizes >= 10) & (pieces.peaks > max(_FAINTEST, 5 * _noise(darkness)))
+    chosen = (pieces.areas >= 20) & (pieces.sizes >= 10) & (pieces.peaks > max(_FAINTEST, 5 * noise))
     chosen = on_paper(pieces, chosen, grey, paper, 3)
     if not chosen.any():
         raise InkcalcError(NO_WRITING)
@@ -101,4 +100,4 @@ def _writing(darkness: Floats, grey: Pixels, paper: Pixels) -> tuple[float, floa
 def _without_pinholes(mask: Pixels, pen: float) -> Pixels:
     """The grain of paper leaves holes in a stroke, each of which would be traced as a loop."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(1 - mask, connectivity=4)
-    return np.asarray(mask | (stats[:, 4] < 0.35 * pen**2 + 2).take(np.asarray(labels, int)), np.uint8)
+    return np.asarray(mask | (stats[:, 4] < 0.2 * pen**2 + 1).take(np.asarray(labels, int)), np.uint8)

@@ -9,7 +9,8 @@ from inkcalc.calc.parser import OVER, RELATIONS, SIGNS, TIMES
 from inkcalc.calc.reading import Line
 from inkcalc.strokes import Floats, Ints, unit_length
 
-_CROWDED = 70
+_CROWDED = 55
+_CLEAR = 1.2
 _OPERATORS = {*SIGNS, *TIMES, *OVER, *RELATIONS}
 
 
@@ -61,7 +62,7 @@ def _separate(above: Floats, below: Floats, every: Floats, y: float, gap: float,
     shared, widest = spans[:, 1].min() - spans[:, 0].max(), (spans[:, 1] - spans[:, 0]).max()
     solid = min(map(len, rows)) >= 3 and min(np.median((row[:, 2:] - row[:, :2]).max(1)) for row in rows) > 0.6
     stacked = min(_covered(*rows), _covered(*rows[::-1]))
-    return bool(gap > 3 or (solid and stacked > 0.5 and shared > 2 and (crowded or shared > 0.55 * widest)))
+    return bool(gap > 3 or (solid and stacked > 0.5 and shared > 2 and (crowded or (gap > _CLEAR and shared > 0.55 * widest))))
 
 
 def _covered(row: Floats, other: Floats) -> float:
@@ -76,7 +77,7 @@ def brace(boxes: Floats) -> Ints | None:
     middle = (boxes[:, 0] + boxes[:, 2]) / 2
     long = (height > 1.5) & (width < 0.5 * height)
     first = boxes[np.where(long, middle, np.inf).argmin()]
-    own = (boxes[:, 0] < first[2]) & (boxes[:, 2] < first[2] + 0.3) & (long | (np.maximum(width, height) < 0.5))
+    own = (boxes[:, 0] <= first[2]) & (boxes[:, 2] < first[2] + 0.3) & (long | (np.maximum(width, height) < 0.5))
     if own.all() or not long.any() or (middle[~own] < first[0]).any():
         return None
     tall = boxes[own, 3].max() - boxes[own, 1].min()
@@ -122,3 +123,19 @@ def _has_gap(ink: Floats, left: float, right: float, unit: float) -> bool:
     ink = ink[np.argsort(ink[:, 0])]
     starts, ends = np.maximum.accumulate(ink[:-1, 2]), ink[1:, 0]
     return bool(((ends - starts > 0.45 * unit) & (starts < right) & (ends > left)).any())
+
+
+def without_smudges(page: list[Line], traced: bool) -> list[Line]:
+    """Beside real lines, a line of a speck or two is set aside. In a picture, so is a mark or two that reads badly."""
+    real = [line for line in page if len(line.marks) > 2]
+    if not real:
+        return page
+    unit, kept = unit_length(np.array([mark.box for line in real for mark in line.marks])), []
+    for line in page:
+        width, height = np.max([mark.box[2:] - mark.box[:2] for mark in line.marks], 0) / unit
+        poor = height < 0.6 or line.confidence < 0.7 or not line.text.isalnum()
+        if len(line.marks) <= 2 and (poor if traced else max(width, height) < 0.25):
+            real[0].ignored += (*line.strokes, *line.ignored)
+        else:
+            kept.append(line)
+    return kept

@@ -10,8 +10,8 @@ from inkcalc.tree import ABOVE, BELOW, INSIDE, Edge
 Choices = list[tuple[str, float]]
 """A symbol's likely classes with their log scores, best first."""
 
-_BEAM = 10
-_HOPELESS = 9.0
+_BEAM = 8
+_HOPELESS = 7.0
 _MISFIT = 7.0
 _SCHOOL_LETTERS = set("abcxyz")
 _BRACKETS = {"lp": 1, "lbracket": 1, "lbrace": 1, "rp": -1, "rbracket": -1, "rbrace": -1}
@@ -21,20 +21,22 @@ _BRACKETS = {"lp": 1, "lbracket": 1, "lbrace": 1, "rp": -1, "rbracket": -1, "rbr
 class Weights:
     """What each kind of evidence counts for, in nats beside the layout network's. Chosen on CROHME 2013."""
 
-    vote: float = 0.35
+    vote: float = 0.5
     """The bitmap network."""
     adapted_vote: float = 1.0
     """A bitmap network that has been adapted to the writer's hand."""
-    prior: float = 0.4
-    new_letter: float = 0.6
+    prior: float = 0.3
+    new_letter: float = 0.9
     """Expressions reuse their letters."""
     rare_letter: float = 0.0
     """More again for a new letter other than a, b, c, x, y and z."""
-    open_bracket: float = 2.0
-    ungrammatical: float = 1.5
+    capital: float = 1.3
+    """In favour of capitals, which the training set has too few of."""
+    open_bracket: float = 1.2
+    ungrammatical: float = 0.7
     structure: float = 0.6
-    grouping: float = 0.6
-    doubt: float = 6.0
+    grouping: float = 0.75
+    doubt: float = 4.5
     """Groupings that cost less than this are tried as well."""
     temperature: float = 1.0
     slip: float = 0.01
@@ -45,7 +47,7 @@ def names(
     choices: Sequence[Choices], edges: list[Edge], prior: Prior, weights: Weights, familiar: Container[str] = ()
 ) -> list[tuple[float, list[str]]]:
     """Labels for all the symbols, with log scores, best first. `familiar` letters do not count as new."""
-    slots, index = tree.children(edges), prior.index
+    slots, index, rows = tree.children(edges), prior.index, prior.rows
     end, letter = index[EDGE], index[LETTER]
     steps = [step for first in tree.roots(edges) for step in (*tree.walk(slots, first), (first, EDGE))]
     # (score, the last two kinds, open brackets, labels so far)
@@ -53,17 +55,19 @@ def names(
     for symbol, mark in steps:
         if mark:
             kind = index[mark]
-            beam = [(s + weights.prior * prior.table[a, b, kind], b, kind, n, seen) for s, a, b, n, seen in beam]
+            beam = [(s + weights.prior * rows[a][b][kind], b, kind, n, seen) for s, a, b, n, seen in beam]
             continue
         grown = []
         holds = [(symbol, relation) in slots for relation in (ABOVE, BELOW, INSIDE)]
         for label, own in choices[symbol]:
+            if grown and own < choices[symbol][0][1] - _HOPELESS and _fits(choices[symbol][0][0], *holds):
+                break
             kind = index[FRACTION] if holds[1] else prior.number(label)
-            own -= _MISFIT * (not _fits(label, *holds))
+            own += weights.capital * label.startswith("cap_") - _MISFIT * (not _fits(label, *holds))
             novelty = weights.new_letter + weights.rare_letter * (label not in _SCHOOL_LETTERS)
             novelty *= kind == letter and label not in familiar
             for score, a, b, opened, seen in beam:
-                score += own + weights.prior * prior.table[a, b, kind]
+                score += own + weights.prior * rows[a][b][kind]
                 score -= novelty * (label not in seen)
                 depth = opened + _BRACKETS.get(label, 0)
                 grown.append((score - weights.open_bracket * (depth < 0), b, kind, max(depth, 0), (*seen, label)))

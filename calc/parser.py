@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from inkcalc import limits
 from inkcalc.errors import InkcalcError
@@ -53,6 +54,7 @@ def parse(tokens: Sequence[Token]) -> tuple[Node, list[Token]]:
     return parser.line(), parser.tidied()
 
 
+@lru_cache(maxsize=1024)
 def is_letter(text: str) -> bool:
     return text.startswith(r"\mathrm") or (text != r"\pi" and len(glyph := glyph_of(text)) == 1 and glyph.isalpha())
 
@@ -115,7 +117,7 @@ class _Parser:
         if before and (not text or text in _CLOSERS.values()):
             return Refusal(f"something is missing after {glyph_of(before)}", self._tokens[self._next - 1].at)
         if text in operators:
-            return Refusal(f"{shown} needs a number before it", self._at())
+            return Refusal(f"the sign {shown} needs a number before it", self._at())
         return Refusal(f"{shown} does not belong here" if text else "there is nothing to work out", self._at())
 
     def _terms(self) -> Node:
@@ -131,6 +133,7 @@ class _Parser:
         while True:
             text, at = self._peek(), self._at()
             crossed = text in ("x", "X") and self._peek(-1).isdigit() and self._peek(1).isdigit()
+            crossed |= text == "." and self._peek(1) != "." and bool(self._peek(1))  # a.b, as some countries write it
             angle = text == "/" and self._peek(-1) == r"\pi"
             if (angle or not tight) and (text in TIMES + OVER or crossed):
                 self._take()

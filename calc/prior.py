@@ -5,6 +5,7 @@ All digits are one kind and all letters another, so the prior cannot prefer a su
 
 import zipfile
 from collections.abc import Sequence
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,12 @@ class Prior:
         kinds = dict.fromkeys([*_MARKS, *map(kind_of, classes)])
         self.index = {kind: number for number, kind in enumerate(kinds)}
         self.table = np.zeros((len(kinds),) * 3) if table is None else table
+
+    @cached_property
+    def rows(self) -> list[list[list[float]]]:
+        """`table` as lists, which a search indexes several times faster."""
+        rows: list[list[list[float]]] = self.table.tolist()
+        return rows
 
     def number(self, label: str) -> int:
         return self.index.get(kind_of(label), self.index[LETTER])
@@ -63,6 +70,7 @@ class Prior:
             raise InkcalcError(f"{folder / cls.FILE} is missing or damaged") from error
 
 
+@cache
 def kind_of(label: str) -> str:
     symbol = builtin().symbols.get(label)
     if not symbol or (len(symbol.glyph) == 1 and symbol.glyph.isalpha() and label != "pi"):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +12,12 @@ from inkcalc.calc import grouping, lines, naming, structure
 from inkcalc.calc.features import JUNK, STRAY, stroke_inputs, symbol_inputs
 from inkcalc.calc.grouping import Group, Grouping
 from inkcalc.calc.naming import Choices, Weights
-from inkcalc.calc.parser import Refusal, parse
+from inkcalc.calc.parser import RELATIONS, Refusal, parse
 from inkcalc.calc.prior import Prior
 from inkcalc.calc.reading import Line, Mark
 from inkcalc.errors import InkcalcError
 from inkcalc.strokes import Floats, Ints, Strokes, boxes, standardise, unit_length
-from inkcalc.tree import Edge
+from inkcalc.tree import Edge, Token
 
 GROUPINGS = ("learned", "projection")
 
@@ -25,8 +25,11 @@ _TRIED_GROUPINGS = 3
 _TRIED_TREES = 4
 _CHOICES = 6
 _READINGS = 5
+_RANKED = 10
+_HOPELESS = 6.0
 _CERTAIN = 30.0
 _SURE = 0.9
+_SPECK = 0.35
 _EXTRA_LINE = 3.0
 
 
@@ -57,13 +60,14 @@ class _Guess:
     choices: list[Choices]
     edges: list[Edge]
     labels: list[str]
+    tokens: list[Token] = field(default_factory=list)
 
 
 class Reader:
     """With a `folder`, that model names the symbols. The shipped networks group and place them, if it has none."""
 
     weights = Weights()
-    picture_weights = Weights(vote=0.6, new_letter=1.0, rare_letter=1.0)
+    picture_weights = Weights(vote=0.5, new_letter=0.7, rare_letter=0.8, capital=0.8, doubt=6.0)
     """Traced strokes say less than a pen's, and photos are mostly of school work."""
 
     def __init__(self, folder: Path | str | None = None, grouping: str = "learned") -> None:
@@ -93,6 +97,7 @@ class Reader:
             split = [row] if len(pieces) == 1 else [self._block_lines(page, piece, True)[0] for piece in pieces]
             split[0].ignored = tuple(sorted({*split[0].ignored, *row.ignored}))
             found += split
+        found = lines.without_smudges(found, traced)
         # Lines of one page share their letters, so doubtful lines are read again knowing those of the sure ones.
         page.familiar = {mark.label for line in found for mark in line.marks if mark.confidence > _SURE}
         for at, line in enumerate(found if len(found) > 1 else []):
@@ -105,7 +110,9 @@ class Reader:
         found = []
         for block in (indices[part] for part in lines.blocks(page.boxes[indices])):
             brace = None if braced else lines.brace(page.boxes[block])
-            if brace is not None and len(system := self._rows(page, block[~brace], True)) > 1:
+            system = [] if brace is None else self._rows(page, block[~brace], True)
+            # An integral sign stands before several rows too, but those are not equations.
+            if brace is not None and sum(any(t.text in RELATIONS for t in line.tokens) for line in system) > 1:
                 system[0].ignored += tuple(block[brace].tolist())
                 found += system
             else:
@@ -165,10 +172,9 @@ class Reader:
             block.votes |= zip(new, self.model.scores(images), strict=True)
         vote = weights.adapted_vote if self.model.facts.get("adapted") else weights.vote
         scores = self._named(labels, np.array([block.votes[group] for group in groups]), vote, balance=1.0)
-        stray = [
-            labels[at].argmax() == len(self._classes) - 2 and group not in block.fixed
-            for at, group in enumerate(groups)
-        ]
+        # Only a speck can be stray: ink of any size is read as something.
+        tiny = (inputs["facts"][:, 2:4] - inputs["facts"][:, :2]).max(1) < _SPECK
+        stray = tiny & (labels.argmax(1) == len(self._classes) - 2) & [group not in block.fixed for group in groups]
         kept = [at for at in range(len(groups)) if not stray[at]] or list(range(len(groups)))
         choices = [self._choices(scores[at], block.fixed.get(groups[at])) for at in kept]
         base = float(np.log1p(-np.exp(labels[:, -1]) + 1e-4).sum()) - weights.grouping * cost
@@ -178,6 +184,7 @@ class Reader:
         return [
             _Guess(base + weights.structure * shape + score, [groups[at] for at in kept], choices, edges, named)
             for shape, edges in trees[:_TRIED_TREES]
+            if weights.structure * (trees[0][0] - shape) < _HOPELESS
             for score, named in naming.names(offered, edges, self._prior, weights, block.page.familiar)
         ]
 
@@ -201,14 +208,15 @@ class Reader:
     def _ranked(self, block: _Block, guesses: list[_Guess]) -> list[_Guess]:
         """Best first, once those that are not mathematics have paid for it."""
         guesses.sort(key=lambda guess: -guess.score)
-        ranked = []
-        for guess in guesses[:16]:
+        ranked = [guess for guess in guesses[:_RANKED] if guess.score > guesses[0].score - _HOPELESS]
+        for guess in ranked:
+            spelled = [tree.tokens(guess.labels, guess.edges, first, self.table) for first in tree.roots(guess.edges)]
+            guess.tokens = [token for line in spelled for token in line]
             try:
-                for first in tree.roots(guess.edges):
-                    parse(tree.tokens(guess.labels, guess.edges, first, self.table))
-                ranked.append(guess)
+                for line in spelled * (len(ranked) > 1):
+                    parse(line)
             except Refusal:
-                ranked.append(replace(guess, score=guess.score - block.weights.ungrammatical))
+                guess.score -= block.weights.ungrammatical
         return sorted(ranked, key=lambda guess: -guess.score)
 
     def _line(self, block: _Block, guesses: list[_Guess]) -> Line:
@@ -216,11 +224,8 @@ class Reader:
         scores = np.array([guess.score for guess in guesses]) / weights.temperature
         readings: dict[str, float] = defaultdict(float)
         support: dict[tuple[Group, str], float] = defaultdict(float)
-        spelled = []
         for guess, chance in zip(guesses, np.exp(scores - _total(scores)).tolist(), strict=True):
-            firsts = tree.roots(guess.edges)
-            spelled.append([t for first in firsts for t in tree.tokens(guess.labels, guess.edges, first, self.table)])
-            readings[tree.latex(spelled[-1])] += chance * (1 - weights.slip) ** len(best.labels)
+            readings[tree.latex(guess.tokens)] += chance * (1 - weights.slip) ** len(best.labels)
             for pair in zip(guess.groups, guess.labels, strict=True):
                 support[pair] += chance * (1 - weights.slip)
         marks, doubt = [], 1.0
@@ -234,7 +239,7 @@ class Reader:
         first, *rest = ((latex, chance * doubt) for latex, chance in readings.items())
         ranked = [first, *sorted(((latex, min(c, first[1])) for latex, c in rest), key=lambda pair: -pair[1])]
         ignored = tuple(sorted(set(block.indices).difference(*(mark.strokes for mark in marks))))
-        return Line(spelled[0], marks, best.edges, ranked[:_READINGS], ignored)
+        return Line(best.tokens, marks, best.edges, ranked[:_READINGS], ignored)
 
 
 def _total(scores: Floats) -> Floats:

@@ -65,6 +65,8 @@ def _ruling(darkness: Floats, noise: float, level: float, pen: float) -> Floats 
         return None
     usual = float(np.percentile(found, 80))
     if usual > 0.6 * level:
-        long *= (spanned > (0.7 if lines >= 3 else 0.97) if lines < 3 else spanned > 0.6)[:, None]
+        if lines < 3:
+            return None
+        long *= (spanned > 0.6)[:, None]
     ruled = np.minimum(cv2.dilate(long, np.ones((1, stretch // 2 | 1), np.uint8)) * 1.15, usual * 1.15)
     return np.asarray(cv2.warpAffine(ruled, shear, (width, height), flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR))

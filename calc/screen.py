@@ -13,11 +13,11 @@ from pygame import Rect
 
 from inkcalc import inkml, store
 from inkcalc.bitmap import Pixels
-from inkcalc.calc import cards, photo, sheet, typed
+from inkcalc.calc import cards, photo, typed
 from inkcalc.calc.calculator import Calculator
 from inkcalc.calc.quiz import Quiz
 from inkcalc.calc.reading import Line, Mark
-from inkcalc.calc.sheet import Page, Sheet
+from inkcalc.calc.page import Page, Sheet, fitted, labelled, tapped
 from inkcalc.calc.typeset import typeset
 from inkcalc.entries import read_file
 from inkcalc.errors import InkcalcError, explain
@@ -76,7 +76,7 @@ class CalculateScreen(Screen):
         if not self.pad.feed(gesture) or gesture.phase not in ("up", "cancel"):
             return
         asks = gesture.phase == "up" and gesture.tap and now - self._lifted > _SETTLE_SECONDS
-        if asks and (mark := sheet.tapped(self.pad.strokes[-1][0], self.sheet.page, self.lines, 1.3)):
+        if asks and (mark := tapped(self.pad.strokes[-1][0], self.sheet.page, self.lines, 1.3)):
             self._dialog = partial(self._correction, mark, False)
         else:
             self.sheet.write(self.pad.strokes)
@@ -148,7 +148,7 @@ class CalculateScreen(Screen):
         if not strokes:
             raise InkcalcError(f"{path.name} holds no strokes")
         width = HEIGHT * self.pad.rect.width / self.pad.rect.height
-        return Page(sheet.fitted(strokes, width, HEIGHT, unit_length(boxes(strokes))), traced=traced)
+        return Page(fitted(strokes, width, HEIGHT, unit_length(boxes(strokes))), traced=traced)
 
     def _buttons(self) -> list[Button]:
         def button(
@@ -260,7 +260,7 @@ class CalculateScreen(Screen):
 
     def _save(self, lines: list[Line], notes: dict[str, str]) -> None:
         path = self._folder / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{np.random.default_rng().bytes(2).hex()}.inkml"
-        ink = sheet.labelled(self.sheet.page, lines, notes | {"writer": self._writer.id})
+        ink = labelled(self.sheet.page, lines, notes | {"writer": self._writer.id})
         write_whole(path, inkml.write(ink, self.calculator.reader.table))
         self.message = f"Saved as {path}"
 

@@ -64,7 +64,7 @@ class SymbolTable:
         return self._spellings.get(text) or self._spellings.get(folder_name(text))
 
     def __getitem__(self, text: str) -> Symbol:
-        if known := self.find(text):
+        if known := self._spellings.get(text) or self.find(text):
             return known
         name = folder_name(text)
         if not 0 < len(name) <= limits.NAME_LENGTH:

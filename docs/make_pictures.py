@@ -16,7 +16,7 @@ from inkcalc.augment import paper, starter
 from inkcalc.augment.contact_sheet import contact_sheet
 from inkcalc.calc.annotate import annotated
 from inkcalc.calc.calculator import Calculator
-from inkcalc.calc.sheet import Page
+from inkcalc.calc.page import Page
 from inkcalc.cli.collect import open_window
 from inkcalc.loading import load
 

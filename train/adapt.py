@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkcalc import model
 from inkcalc.augment.bitmaps import Augmenter
@@ -49,7 +50,7 @@ def remember(folder: Path, taught: Dataset, base: model.Model | None) -> None:
 
 def adapt(
     base: model.Model, recipe: Recipe, own: Dataset, val: Dataset, classes: Sequence[str], seed: int, progress: Progress
-) -> tuple[Any, list[list[float]], Floats]:
+) -> tuple[Any, list[list[float]], NDArray[Any]]:
     """The adapted network, its loss curves, and its class prior. `classes` starts with the base model's."""
     old, new, known = recipe.network(len(base.classes)), recipe.network(len(classes)), len(base.classes)
     try:

@@ -61,7 +61,7 @@ def problems_in(files: Sequence[Entry], table: SymbolTable) -> list[Problem]:
 
 def lines_in(picture: Callable[[], Pixels], reader: Reader) -> list[Line]:
     try:
-        return photo.read_picture(picture(), reader)[1]
+        return photo.read_picture(picture(), reader)
     except InkcalcError:
         return []
 

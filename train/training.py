@@ -92,9 +92,7 @@ def train(
             network, history, prior = adapt.adapt(base, recipe, taught, val, classes, plan.seed, progress)
         else:
             network, history = fit(recipe, taught, val, classes, plan.seed, saved, progress)
-            prior = np.bincount(taught.labels(classes), weights_of(taught, recipe), len(classes)) + np.ones(
-                len(classes)
-            )
+            prior = np.bincount(taught.labels(classes), weights_of(taught, recipe), len(classes)) + 1
         facts = {"classes": classes, "prior": (prior / prior.sum()).tolist(), "recipe": name, "seed": plan.seed}
         facts |= {"adapted": bool(base), "training_seconds": round(time.perf_counter() - started, 1)}
         facts |= {"data": Counter(sample.source for sample in taught.samples)}

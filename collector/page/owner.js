@@ -16,7 +16,7 @@ async function refresh() {
   const overview = await ask("overview");
   const { symbols, writers, recent, error } = overview;
   byId("total").textContent =
-    error ?? `${symbols.reduce((sum, { count }) => sum + count, 0)} samples from ${writers.length} writers`;
+    error ?? `Samples: ${symbols.reduce((sum, { count }) => sum + count, 0)} · Writers: ${writers.length}`;
   if (error) return;
   showProgress(overview);
   byId("recent").replaceChildren(...recent.map(({ picture, glyph, writer }) =>

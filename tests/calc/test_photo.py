@@ -52,6 +52,20 @@ def test_dark_ruling_through_the_writing(calculator):
     assert [line.text for line in calculator.picture(ruled)] == ["36+47"]
 
 
+def test_a_sheet_on_a_wooden_desk(calculator):
+    grain = np.random.default_rng(0).normal(0, 18, (700, 1, 1))
+    desk = np.clip(np.zeros((700, 1000, 3)) + (120, 80, 50) + grain, 0, 255).astype(np.uint8)
+    desk[250 : 250 + len(RGB), 200 : 200 + RGB.shape[1]] = RGB
+    (line,) = calculator.picture(desk)
+    assert (line.text, line.marks[0].box[0]) == ("36+47", pytest.approx(264, abs=6))
+
+
+def test_a_system_behind_a_brace(calculator):
+    brace = np.array([(-50, -70), (-80, -40), (-75, 80), (-105, 115), (-75, 150), (-80, 270), (-50, 300)], float)
+    lines = calculator.picture(paper.rendered([brace, *written("2+3=5", "7-4=3")]))
+    assert [line.text for line in lines] == ["2+3=5", "7-4=3"]
+
+
 def test_a_grid_of_sums_is_read_row_by_row(calculator):
     strokes = written("22+3", "48-7", "5×63") + [s + np.array([700, 0]) for s in written("9+54", "36-2", "7+28")]
     assert [line.answer.value for line in calculator.picture(paper.rendered(strokes))] == [25, 63, 41, 34, 315, 35]

@@ -79,6 +79,11 @@ def test_every_stroke_is_accounted_for_once(calculator):
             assert 0 <= sum(chances) <= 1
 
 
+def test_ruler_straight_strokes_as_a_mouse_draws_them(calculator):
+    strokes = [[(0, -60), (0, 100)], [(50, 20), (110, 20)], [(80, -10), (80, 50)], [(160, -40), (160, 80)]]
+    assert texts(calculator.ink(strokes)) == ["1+1"]
+
+
 def test_a_tangle_is_refused(calculator):
     with pytest.raises(InkcalcError, match="no gap"):
         calculator.ink(np.random.default_rng(0).random((500, 4, 2)))
