@@ -25,6 +25,7 @@ from inkcalc.strokes import Ints
 from inkcalc.symbols import TABLE_FILE
 
 _CHUNK = 250
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 @dataclass
@@ -122,9 +123,18 @@ def _write(chunk: _Chunk, data: Dataset, augmenter: Augmenter, stage: Path, stro
             drawn = redrawn(sample.strokes, np.random.default_rng([stroke_seed % (1 << 63), chunk.first + number]))
             image = bitmap.of_class(sample.label, drawn)
         content = store.encode(image, store.Record(drawn, sample.writer, sample.device)) if drawn else png(image)
-        with open(folder + chunk.name(number), "wb") as file:  # noqa: PTH123
-            file.write(content)
+        _create(folder + chunk.name(number), content)
     return len(parents)
+
+
+def _create(path: str, content: bytes) -> None:
+    """Three system calls, where `open` makes seven: writing the files is most of the command's time."""
+    file = os.open(path, _NEW_FILE, 0o666)
+    try:
+        while content:
+            content = content[os.write(file, content) :]
+    finally:
+        os.close(file)
 
 
 def _lines(chunk: _Chunk, data: Dataset) -> Iterator[str]:

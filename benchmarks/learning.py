@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from common import data, inkcalc, peer, say
 
-from inkcalc import store
+from inkcalc import bitmap, store
 from inkcalc.augment.bitmaps import Augmenter
 from inkcalc.calc.reader import Reader
-from inkcalc.dataset import Dataset
+from inkcalc.dataset import Dataset, Sample
 from inkcalc.entries import entries
 from inkcalc.formats import writer_of
 from inkcalc.loading import load
@@ -108,6 +108,12 @@ def shipped_model():
     )
 
 
+def symbols_of(ink):
+    for group, label in zip(ink.groups, ink.labels, strict=True):
+        strokes = [ink.strokes[index] for index in group]
+        yield bitmap.of_class(label, strokes), Sample("", label, strokes=strokes)
+
+
 def adapting():
     """For the eight most prolific writers of CROHME 2013: adapt on half of their expressions, read the rest."""
 
@@ -116,21 +122,23 @@ def adapting():
     by_writer, tally, seconds = defaultdict(list), Counter(), []
     for problem in problems:
         by_writer[writer_of(problem.ink, problem.file) or problem.file.rpartition("/")[2].split("_")[0]].append(problem)
-    by_writer.pop("rit", None)  # files of many unnamed writers
     others = load(data("symbols/sagyam.zip"))
     for number, own in enumerate(sorted(by_writer.values(), key=len)[-8:]):
-        for ink in (problem.ink for problem in own[::2]):
-            for group, label in zip(ink.groups, ink.labels, strict=True):
-                store.save(Path(f"hand{number}"), label, store.Record([ink.strokes[s] for s in group], "own", "pen"))
+        for _, sample in (pair for problem in own[::2] for pair in symbols_of(problem.ink)):
+            store.save(Path(f"hand{number}"), sample.label, store.Record(sample.strokes, "own", "pen"))
         seconds.append(inkcalc("train", f"hand{number}", "-o", f"model{number}", "--from", "shipped").seconds)
         for name, reader in (("shipped", Reader()), ("adapted", Reader(f"model{number}"))):
             found, symbols = score_expressions(own[1::2], reader, silent), sum(len(p.ink.groups) for p in own[1::2])
             tally.update(
                 {(name, "symbols"): found["symbols"] * symbols, (name, "whole"): found["count"] - len(found["misread"])}
             )
+            unseen = Dataset.of(pair for problem in own[1::2] for pair in symbols_of(problem.ink))
+            tally[name, "bitmaps"] += score(unseen, reader.model).right_among_all.sum()
             tally[name, "others"] += score(others, reader.model).brief()["accuracy"] / 8
-        tally.update(symbols=symbols, whole=len(own[1::2]))
+        tally.update(symbols=symbols, bitmaps=symbols, whole=len(own[1::2]))
     for name in ("shipped", "adapted"):
-        shares = ", ".join(f"{tally[name, k] / tally[k]:.1%} of {tally[k]} {k}" for k in ("symbols", "whole"))
+        shares = ", ".join(
+            f"{tally[name, k] / tally[k]:.1%} of {tally[k]} {k}" for k in ("bitmaps", "symbols", "whole")
+        )
         say(name, f"{shares}; sagyam {tally[name, 'others']:.1%}")
     say("longest run of train --from", f"{max(seconds):.0f} s")

@@ -136,4 +136,4 @@ def _level_with(boxes: NDArray[Any], others: NDArray[np.bool_]) -> NDArray[np.bo
     rows = np.zeros(int(boxes[:, 3].max()) + 1, bool)
     for _, top, _, bottom in boxes[others].tolist():
         rows[max(top - (bottom - top) // 2, 0) : bottom + (bottom - top) // 2] = True
-    return rows[(boxes[:, 1] + boxes[:, 3]) // 2]
+    return np.asarray(rows[(boxes[:, 1] + boxes[:, 3]) // 2])

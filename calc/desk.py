@@ -39,7 +39,9 @@ def sheet_in(colours: Pixels) -> tuple[Pixels, tuple[int, int]] | None:
         return None
 
     # The hull keeps shaded paper, but a hand or a curled edge leaves bays of darkness in it.
-    lit, _ = cv2.findContours((inside & (grey > 0.12 * paper.sum())).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    lit, _ = cv2.findContours(
+        (inside & (grey > 0.12 * paper.sum())).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
     edge = np.asarray(max(lit or [hull], key=cv2.contourArea), np.int32)
     inside = cv2.fillPoly(np.zeros(grey.shape, np.uint8), [edge], (1,)) > 0
     left, top, width, height = cv2.boundingRect(edge * step)

@@ -77,7 +77,11 @@ def _darkness(grey: Pixels, reach: int) -> tuple[Floats, Pixels, float]:
     darkness = (paper - grey) / np.maximum(paper, np.float32(dimmest))
     # Ruling can cover a third of the sheet, so the paper's grain is measured on its lighter half too.
     light, usual, dark = np.percentile(darkness[::4, ::4], [16, 50, 75]).tolist()
-    return np.maximum(darkness - np.float32(usual), 0), paper, max(min((dark - usual) / 0.67, 1.5 * (usual - light)), 0.004)
+    return (
+        np.maximum(darkness - np.float32(usual), 0),
+        paper,
+        max(min((dark - usual) / 0.67, 1.5 * (usual - light)), 0.004),
+    )
 
 
 def _writing(darkness: Floats, noise: float, grey: Pixels, paper: Pixels, share: float) -> tuple[float, float, float]:

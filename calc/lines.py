@@ -62,7 +62,9 @@ def _separate(above: Floats, below: Floats, every: Floats, y: float, gap: float,
     shared, widest = spans[:, 1].min() - spans[:, 0].max(), (spans[:, 1] - spans[:, 0]).max()
     solid = min(map(len, rows)) >= 3 and min(np.median((row[:, 2:] - row[:, :2]).max(1)) for row in rows) > 0.6
     stacked = min(_covered(*rows), _covered(*rows[::-1]))
-    return bool(gap > 3 or (solid and stacked > 0.5 and shared > 2 and (crowded or (gap > _CLEAR and shared > 0.55 * widest))))
+    return bool(
+        gap > 3 or (solid and stacked > 0.5 and shared > 2 and (crowded or (gap > _CLEAR and shared > 0.55 * widest)))
+    )
 
 
 def _covered(row: Floats, other: Floats) -> float:

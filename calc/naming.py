@@ -23,11 +23,13 @@ class Weights:
 
     vote: float = 0.5
     """The bitmap network."""
-    adapted_vote: float = 1.0
+    adapted_vote: float = 0.65
     """A bitmap network that has been adapted to the writer's hand."""
     prior: float = 0.3
     new_letter: float = 0.9
     """Expressions reuse their letters."""
+    first_letter: float = 2.0
+    """More again for an expression's first letter: many have none at all."""
     rare_letter: float = 0.0
     """More again for a new letter other than a, b, c, x, y and z."""
     capital: float = 1.3
@@ -38,8 +40,8 @@ class Weights:
     grouping: float = 0.75
     doubt: float = 4.5
     """Groupings that cost less than this are tried as well."""
-    temperature: float = 1.0
-    slip: float = 0.01
+    temperature: float = 1.2
+    slip: float = 0.012
     """The chance that a symbol is wrong in a way that the search does not see."""
 
 
@@ -57,7 +59,7 @@ def names(
             kind = index[mark]
             beam = [(s + weights.prior * rows[a][b][kind], b, kind, n, seen) for s, a, b, n, seen in beam]
             continue
-        grown = []
+        grown = beam[:0]
         holds = [(symbol, relation) in slots for relation in (ABOVE, BELOW, INSIDE)]
         for label, own in choices[symbol]:
             if grown and own < choices[symbol][0][1] - _HOPELESS and _fits(choices[symbol][0][0], *holds):
@@ -69,6 +71,7 @@ def names(
             for score, a, b, opened, seen in beam:
                 score += own + weights.prior * rows[a][b][kind]
                 score -= novelty * (label not in seen)
+                score -= weights.first_letter * (novelty > 0 and letter not in map(prior.number, seen))
                 depth = opened + _BRACKETS.get(label, 0)
                 grown.append((score - weights.open_bracket * (depth < 0), b, kind, max(depth, 0), (*seen, label)))
         grown.sort(reverse=True)

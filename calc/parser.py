@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from inkcalc import limits
 from inkcalc.errors import InkcalcError
-from inkcalc.notation import glyph_of
+from inkcalc.notation import DEGREE, glyph_of
 from inkcalc.tree import Token
 
 FUNCTIONS = ("arcsin", "arccos", "arctan", "sinh", "cosh", "tanh", "sin", "cos", "tan", "cot", "log", "ln", "lg", "exp")
@@ -22,6 +22,7 @@ _WORDS |= {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "inf": "infty"}
 _WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)), re.IGNORECASE | re.ASCII)
 _CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", "|": "|"}
 _STARTERS = {*_CLOSERS, ".", r"\frac", *(f"\\{word}" for word in _WORDS.values())}
+_AS_LATEX = {r"\abs": r"\mathrm{abs}"}
 _EXPONENT = re.compile(r"[eE][-+]?\d+")
 
 
@@ -80,7 +81,7 @@ class _Parser:
         return [
             Token(text, token.at)
             for index, token in enumerate(self._tokens)
-            for text in (*"{" * self._opens[index], token.text, *"}" * self._closes[index])
+            for text in (*"{" * self._opens[index], _AS_LATEX.get(token.text, token.text), *"}" * self._closes[index])
         ]
 
     def line(self) -> Node:
@@ -164,16 +165,13 @@ class _Parser:
     def _suffixed(self, node: Node) -> Node:
         for _ in range(limits.EXPRESSION_NESTING // 6):
             text, at = self._peek(), self._at()
-            if text in ("^", r"\wedge") and r"\degree" not in (self._peek(1), self._peek(2)):
+            if text in ("^", r"\wedge"):
                 self._take()
                 node = Node("^", at, (node, self._braced(self._signed)))
-            elif text == "^":
-                self._next += 4 if self._peek(1) == "{" else 2
-                node = Node("degree", at, (node,))
-            elif text in ("!", "%", r"\%", r"\degree"):
+            elif text in ("!", r"\%", DEGREE):
                 self._take()
                 double = text == "!" and node.kind == "!"
-                node = Node("!!", at, node.parts) if double else Node(text.lstrip("\\"), at, (node,))
+                node = Node("!!", at, node.parts) if double else Node(glyph_of(text), at, (node,))
             else:
                 return node
         raise Refusal("too many signs in a row", self._at())

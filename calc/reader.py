@@ -67,7 +67,7 @@ class Reader:
     """With a `folder`, that model names the symbols. The shipped networks group and place them, if it has none."""
 
     weights = Weights()
-    picture_weights = Weights(vote=0.5, new_letter=0.7, rare_letter=0.8, capital=0.8, doubt=6.0)
+    picture_weights = Weights(vote=0.5, first_letter=3.0, new_letter=0.7, rare_letter=0.8, capital=0.8, doubt=6.0)
     """Traced strokes say less than a pen's, and photos are mostly of school work."""
 
     def __init__(self, folder: Path | str | None = None, grouping: str = "learned") -> None:

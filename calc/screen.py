@@ -15,9 +15,9 @@ from inkcalc import inkml, store
 from inkcalc.bitmap import Pixels
 from inkcalc.calc import cards, photo, typed
 from inkcalc.calc.calculator import Calculator
+from inkcalc.calc.page import Page, Sheet, fitted, labelled, tapped
 from inkcalc.calc.quiz import Quiz
 from inkcalc.calc.reading import Line, Mark
-from inkcalc.calc.page import Page, Sheet, fitted, labelled, tapped
 from inkcalc.calc.typeset import typeset
 from inkcalc.entries import read_file
 from inkcalc.errors import InkcalcError, explain

@@ -5,16 +5,19 @@ import unicodedata
 
 from inkcalc import limits
 from inkcalc.errors import InkcalcError
+from inkcalc.notation import DEGREE
 from inkcalc.symbols import builtin
 from inkcalc.tree import Token
 
-_PIECE = re.compile(r"\\[a-zA-Z]+|\\.|\*\*|[<>!=]=|->|\+/-|(?<=\d)[eE][-+]?\d{1,9}(?![\d.])|\S")
+_PIECE = re.compile(
+    r"\^\\circ|\^\{\\circ\}|\\mathrm\{abs\}|\\[a-zA-Z]+|\\.|\*\*|[<>!=]=|->|\+/-|(?<=\d)[eE][-+]?\d{1,9}(?![\d.])|\S"
+)
 _SPACING = re.compile(r"\\(left|right|[bB]igg?[lr]?|limits|displaystyle|mathrm|operatorname|q?quad|[,;!: ()\[\]])|[$~]")
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _SPELLINGS = {
     "**": "^", "^": "^", "{": "{", "}": "}", "<=": r"\leq", ">=": r"\geq", "!=": r"\neq", "==": "=", "+/-": r"\pm",
-    "->": r"\rightarrow", "°": r"\degree", r"\circ": r"\degree", r"\dfrac": r"\frac", r"\tfrac": r"\frac", "⁄": "/",
-    "—": "-", "•": r"\cdot", "✕": r"\times", "∕": "/",
+    "->": r"\rightarrow", "°": DEGREE, r"^\circ": DEGREE, "%": r"\%", r"\dfrac": r"\frac", r"\tfrac": r"\frac",
+    "⁄": "/", r"\mathrm{abs}": r"\abs", "—": "-", "•": r"\cdot", "✕": r"\times", "∕": "/",
 }  # fmt: skip
 
 

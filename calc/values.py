@@ -87,7 +87,7 @@ def _value(node: Node, scope: Scope) -> Value:
             return sympy.factorial(first) if kind == "!" else sympy.factorial2(first)
         case "%":
             return first / 100
-        case "degree":
+        case "°":
             return first * sympy.pi / 180 / degree
         case "log" | "lg" | "ln":
             base = rest[0] if rest else sympy.E if kind == "ln" else sympy.Integer(10)

@@ -21,7 +21,7 @@ _BUSY_SECONDS = 3
 
 
 class Window:
-    """A kiosk is full screen, shows one screen only, and closes with Ctrl+Q alone."""
+    """A kiosk is full screen, and shows one screen only."""
 
     def __init__(self, screens: Sequence[Screen], first: int = 0, kiosk: bool = False) -> None:
         self.screens, self.screen, self.kiosk, self.open = screens, screens[first], kiosk, True

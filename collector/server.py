@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from anyio import CapacityLimiter, to_thread
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -73,7 +73,8 @@ def make_app(intake: Intake, tokens: Tokens, calculate: Callable[[list[Stroke]],
     """`calculate` answers the page's second tab, with anything that JSON can hold."""
     files = {path.name: path.read_bytes() for path in Path(__file__).with_name("page").iterdir()}
     each, everyone = _Rate(limits.WRITER_RATE, limits.WRITER_BURST), _Rate(limits.SERVER_RATE, 5 * limits.SERVER_RATE)
-    readings = _Rate(limits.READING_RATE, 2 * limits.READING_RATE)
+    # Readings queue apart from the rest, so that slow sums cannot take the threads that save samples.
+    reading = CapacityLimiter(1)
     actions: dict[str, dict[tuple[str, str], _Action]] = {
         "writer": {
             ("GET", "state"): lambda _: intake.state(),
@@ -99,9 +100,11 @@ def make_app(intake: Intake, tokens: Tokens, calculate: Callable[[list[Stroke]],
             if upload is None:
                 return _refusal(413, f"larger than {limits.UPLOAD_BYTES >> 10} kB")
             own = request.method == "GET" or role == "owner" or each.allows(writer_of(upload))
-            if role == "writer" and not (own and everyone.allows() and (name != "read" or readings.allows())):
+            crowded = name == "read" and reading.statistics().tasks_waiting >= limits.WAITING_READINGS
+            if role == "writer" and (crowded or not (own and everyone.allows())):
                 return _refusal(429, "too many requests; wait a moment")
-            return JSONResponse(await run_in_threadpool(action, upload), headers=_HEADERS)
+            reply = await to_thread.run_sync(action, upload, limiter=reading if name == "read" else None)
+            return JSONResponse(reply, headers=_HEADERS)
         except InkcalcError as error:
             return _refusal(410 if isinstance(error, Removed) else 400, str(error))
         except OSError as error:

@@ -55,8 +55,9 @@ def draw(canvas: Pixels, strokes: Strokes, pen: int, shade: int = 255) -> None:
 
 def from_grey(grey: NDArray[Any]) -> Pixels:
     """The bitmap of a picture of one symbol: any size, either polarity, values from 0 to 255."""
+    grey = _without_frame(grey)
     shrink = _LARGEST_SIDE / max(grey.shape)
-    values: NDArray[Any] = grey.astype(np.float32)
+    values: NDArray[Any] = np.ascontiguousarray(grey, np.float32)
     if shrink < 1:
         values = cv2.resize(values, [max(1, round(n * shrink)) for n in grey.shape[::-1]], interpolation=cv2.INTER_AREA)
     paper, contrast = _paper_and_contrast(values)
@@ -67,6 +68,18 @@ def from_grey(grey: NDArray[Any]) -> Pixels:
         raise InkcalcError("blank")
     ink = cv2.convertScaleAbs(cv2.max((values - paper) * (255 / contrast), 0.0))
     return fit(_without_specks(np.asarray(cv2.threshold(ink, 255 * _PAPER_NOISE, 0, cv2.THRESH_TOZERO)[1], np.uint8)))
+
+
+def _without_frame(grey: NDArray[Any]) -> NDArray[Any]:
+    """A screenshot or a scan often keeps a hairline along an edge. Ink is never that even from corner to corner."""
+    most = min(grey.shape) // 30
+    for _ in range(4 if most else 0):
+        rows = grey[: most + 1, most:-most].astype(np.float32)
+        marked = np.flatnonzero(np.abs(rows.mean(1) - rows[-1].mean()) > _LEAST_CONTRAST)
+        if len(marked) and np.ptp(rows[marked], axis=1).max() < 2 * _LEAST_CONTRAST:
+            grey = grey[marked[-1] + 1 :]
+        grey = np.rot90(grey)
+    return grey
 
 
 @lru_cache(maxsize=64)
@@ -115,7 +128,9 @@ def fit(ink: Pixels) -> Pixels:
     height, width = (max(1, round(side * scale)) for side in crop.shape)
     small = cv2.resize(crop, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
     small = cv2.convertScaleAbs(small, alpha=255 / max(int(small.max()), 1))
-    top, left = _offset(small.sum(1)), _offset(small.sum(0))
+    moments = cv2.moments(small)
+    mass = max(moments["m00"], 1)
+    top, left = _offset(moments["m01"] / mass, height), _offset(moments["m10"] / mass, width)
     bitmap = np.zeros((SIZE, SIZE), np.uint8)
     bitmap[top : top + height, left : left + width] = small
     return bitmap
@@ -136,9 +151,8 @@ def dot() -> Pixels:
     return np.asarray(np.clip(3.0 - np.hypot(x, y), 0, 1) * 255, np.uint8)
 
 
-def _offset(mass: NDArray[Any]) -> int:
-    centre = float(mass @ np.arange(len(mass))) / max(float(mass.sum()), 1)
-    return min(max(round(SIZE / 2 - centre), 1), SIZE - 1 - len(mass))
+def _offset(centre: float, length: int) -> int:
+    return min(max(round(SIZE / 2 - centre), 1), SIZE - 1 - length)
 
 
 def _is_solid(crop: Pixels) -> bool:
@@ -153,8 +167,8 @@ def _is_solid(crop: Pixels) -> bool:
 
 def _without_specks(ink: Pixels) -> Pixels:
     """Drop marks far smaller than the tip of the pen, which would otherwise stretch the crop."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((ink > 0).view(np.uint8))
+    count, labels = cv2.connectedComponents(ink)
     if count > 2:
-        areas = stats[:, cv2.CC_STAT_AREA]
-        ink[(areas < min(0.25 * pen_width(ink) ** 2, 0.02 * areas[1:].max())).take(np.asarray(labels, int))] = 0
+        areas = np.bincount(pieces := np.asarray(labels, int).ravel())
+        ink.ravel()[(areas < min(0.25 * pen_width(ink) ** 2, 0.02 * areas[1:].max()))[pieces]] = 0
     return ink

@@ -33,4 +33,4 @@ WRITER_RATE = 20
 """Requests a second from one browser, once it has used up its burst. The burst lets a queue drain."""
 WRITER_BURST = 1_000
 SERVER_RATE = 2_000
-READING_RATE = 40
+WAITING_READINGS = 60

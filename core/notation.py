@@ -11,6 +11,8 @@ from inkcalc.tree import Token
 _Item = str | list["_Item"]
 """A token, or what stands between a pair of braces."""
 
+DEGREE = r"^{\circ}"
+
 _DEEPEST = 100
 
 
@@ -34,7 +36,7 @@ def math_element(content: str) -> str:
 
 @cache
 def _glyphs() -> dict[str, str]:
-    special = {"-": "-", r"\degree": "°", r"\frac": "the fraction bar"}
+    special = {"-": "-", DEGREE: "°", r"\frac": "the fraction bar"}
     return {symbol.latex: symbol.glyph for symbol in builtin().symbols.values()} | special
 
 

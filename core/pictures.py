@@ -54,7 +54,7 @@ def grey_of(picture: Image.Image) -> NDArray[Any]:
         return grey
     seen = grey[alpha > alpha.max() // 2]
     if seen.size < 0.35 * grey.size or np.ptp(seen) < 64:
-        return 255 - alpha
+        return np.asarray(255 - alpha)
     paper = np.float32(np.median(seen))
     return np.asarray(paper + (grey - paper) * (alpha / np.float32(255)))
 

@@ -54,7 +54,7 @@ def test_dark_ruling_through_the_writing(calculator):
 
 def test_a_sheet_on_a_wooden_desk(calculator):
     grain = np.random.default_rng(0).normal(0, 18, (700, 1, 1))
-    desk = np.clip(np.zeros((700, 1000, 3)) + (120, 80, 50) + grain, 0, 255).astype(np.uint8)
+    desk = np.clip(np.zeros((700, 1000, 3)) + np.array([120, 80, 50]) + grain, 0, 255).astype(np.uint8)
     desk[250 : 250 + len(RGB), 200 : 200 + RGB.shape[1]] = RGB
     (line,) = calculator.picture(desk)
     assert (line.text, line.marks[0].box[0]) == ("36+47", pytest.approx(264, abs=6))

@@ -22,6 +22,7 @@ SAVED = {
     "palette.png": DARK.convert("P"),
     "alpha.png": Image.fromarray(np.dstack([0 * GREY] * 3 + [255 - GREY])),
     "deep.png": Image.fromarray(GREY.astype(np.uint16) * 257),
+    "framed.png": Image.fromarray(np.pad(GREY, ((0, 2), (1, 0)), constant_values=60)),
     "large.png": DARK.resize((DARK.width * 5, DARK.height * 5)),
 }
 
