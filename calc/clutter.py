@@ -75,7 +75,8 @@ def with_the_writing(pieces: Pieces, kept: NDArray[np.bool_], unit: float, pen: 
     """Without what runs out of the frame, and without specks and marks far from any symbol."""
     sizes, rim = pieces.sizes, pieces.at_rim()
     symbols = kept & (sizes > 0.45 * unit) & (sizes < 6 * unit)
-    core = symbols & ~rim if (symbols & ~rim).any() else symbols
+    rim &= (symbols & rim).sum() < 0.4 * symbols.sum()  # in a tight crop, touching the frame means nothing
+    core = symbols & ~rim
     if not core.any():
         raise InkcalcError(NO_WRITING)
     listed = np.flatnonzero(kept)
@@ -100,8 +101,10 @@ def with_the_writing(pieces: Pieces, kept: NDArray[np.bool_], unit: float, pen: 
         beside = distances(dots)
         good |= dots[listed] & (nearest < 3) & (((beside[..., 0] < 1.8) & (beside[..., 1] < 0.15)).sum(1) >= 2)
     good |= core[listed] & (nearest < 3)
+    close, lower = (apart[..., 0] == 0) & (apart[..., 1] < 1), pieces.boxes[core, 1] > pieces.boxes[listed, 1, None]
+    between = (close & lower).any(1) & (close & ~lower).any(1)  # a fraction bar
     good &= ~(rim[listed] & ~core[listed]) | (
-        (in_a_row | (nearest < 0.6)) & (height < 3 * unit) & (sizes[listed] > 0.25 * unit)
+        (in_a_row | (nearest < 0.6) | between) & (height < 3 * unit) & (sizes[listed] > 0.25 * unit)
     )
     kept = kept.copy()
     kept[listed] = good & ~(thick & (sizes[listed] > 0.5 * unit))

@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from inkcalc import bitmap
 from inkcalc.bitmap import Pixels
@@ -37,6 +38,8 @@ def find_ink(colours: Pixels) -> Pixels:
     kept = with_the_writing(pieces, on_paper(pieces, kept, grey, paper, pen), unit, pen)
     kept = without_islands(pieces, kept, paper, unit)
     ink = _without_pinholes(kept[pieces.labels].view(np.uint8), pen)
+    if not _stands_alone(ink, darkness > 0.4 * level, paper, round(unit)):
+        raise InkcalcError(NO_WRITING)
     return np.asarray(ink * np.clip(darkness / np.maximum(nearby, 1e-6), 0.55, 1) * 255, np.uint8)
 
 
@@ -99,6 +102,15 @@ def _writing(darkness: Floats, noise: float, grey: Pixels, paper: Pixels, share:
     chosen &= pieces.peaks > 0.6 * level
     pen = bitmap.pen_width((chosen[pieces.labels] & (darkness > 0.55 * level)).view(np.uint8) * np.uint8(255))
     return level, max(pen, 1.5), pieces.typical(pieces.sizes, chosen)
+
+
+def _stands_alone(ink: Pixels, marked: NDArray[np.bool_], paper: Pixels, margin: int) -> bool:
+    """Writing is nearly all there is where it lies. Marks picked out of a face or a room are not."""
+    left, top, width, height = cv2.boundingRect(ink)
+    around = np.s_[max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin]
+    explained = np.count_nonzero(marked[around] & (cv2.dilate(ink[around], square(5)) > 0))
+    light = paper[around][::4, ::4]
+    return bool(explained >= (0.93 if light.std() > 0.22 * light.mean() else 0.5) * np.count_nonzero(marked[around]))
 
 
 def _without_pinholes(mask: Pixels, pen: float) -> Pixels:

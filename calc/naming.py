@@ -40,6 +40,8 @@ class Weights:
     grouping: float = 0.75
     doubt: float = 4.5
     """Groupings that cost less than this are tried as well."""
+    least_symbol: float = 0.08
+    """In units of the writing: no digit or letter is smaller than this."""
     temperature: float = 1.2
     slip: float = 0.012
     """The chance that a symbol is wrong in a way that the search does not see."""

@@ -170,6 +170,8 @@ class _Parser:
                 node = Node("^", at, (node, self._braced(self._signed)))
             elif text in ("!", r"\%", DEGREE):
                 self._take()
+                if text == r"\%" and _is_digit(self._peek()):
+                    raise Refusal("% means per cent, and needs an operator after it", at)
                 double = text == "!" and node.kind == "!"
                 node = Node("!!", at, node.parts) if double else Node(glyph_of(text), at, (node,))
             else:

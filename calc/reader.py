@@ -30,6 +30,7 @@ _HOPELESS = 6.0
 _CERTAIN = 30.0
 _SURE = 0.9
 _SPECK = 0.35
+_SMALL = ("dot", "cdot", "comma", "prime", "minus")
 _EXTRA_LINE = 3.0
 
 
@@ -67,7 +68,9 @@ class Reader:
     """With a `folder`, that model names the symbols. The shipped networks group and place them, if it has none."""
 
     weights = Weights()
-    picture_weights = Weights(vote=0.5, first_letter=3.0, new_letter=0.7, rare_letter=0.8, capital=0.8, doubt=6.0)
+    picture_weights = Weights(
+        vote=0.5, first_letter=3.0, new_letter=0.7, rare_letter=0.8, capital=0.8, least_symbol=0.17, doubt=6.0
+    )
     """Traced strokes say less than a pen's, and photos are mostly of school work."""
 
     def __init__(self, folder: Path | str | None = None, grouping: str = "learned") -> None:
@@ -172,9 +175,11 @@ class Reader:
             block.votes |= zip(new, self.model.scores(images), strict=True)
         vote = weights.adapted_vote if self.model.facts.get("adapted") else weights.vote
         scores = self._named(labels, np.array([block.votes[group] for group in groups]), vote, balance=1.0)
-        # Only a speck can be stray: ink of any size is read as something.
-        tiny = (inputs["facts"][:, 2:4] - inputs["facts"][:, :2]).max(1) < _SPECK
-        stray = tiny & (labels.argmax(1) == len(self._classes) - 2) & [group not in block.fixed for group in groups]
+        # Only a speck can be stray: ink of any size is read as something. The least specks are dots or nothing.
+        sizes = (inputs["facts"][:, 2:4] - inputs["facts"][:, :2]).max(1)
+        least = (sizes < weights.least_symbol) & ~np.isin(np.array(self._classes)[labels[:, :-1].argmax(1)], _SMALL)
+        stray = least | ((sizes < _SPECK) & (labels.argmax(1) == len(self._classes) - 2))
+        stray &= [group not in block.fixed for group in groups]
         kept = [at for at in range(len(groups)) if not stray[at]] or list(range(len(groups)))
         choices = [self._choices(scores[at], block.fixed.get(groups[at])) for at in kept]
         base = float(np.log1p(-np.exp(labels[:, -1]) + 1e-4).sum()) - weights.grouping * cost

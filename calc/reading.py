@@ -1,6 +1,7 @@
 """What the reader returns."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from inkcalc import notation, tree
@@ -66,5 +67,6 @@ class Line:
         result = self.answer.result or ""
         if self.answer.error or self.answer.correct is not None:
             return self.answer.error or f"{'✓' if self.answer.correct else '✗'} {result}"
-        relations = [token.text for token in self.tokens[:-1] if token.text in RELATIONS]
+        depths = accumulate((token.text == "{") - (token.text == "}") for token in self.tokens)
+        relations = any(t.text in RELATIONS and not depth for t, depth in zip(self.tokens[:-1], depths, strict=False))
         return f"→ {result}" if relations else result if result.startswith("≈") else f"= {result}"

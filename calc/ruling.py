@@ -56,7 +56,8 @@ def _ruling(darkness: Floats, noise: float, level: float, pen: float) -> Floats 
     band = cv2.dilate((long > floor / 2).view(np.uint8), np.ones((max(width // 60, 3) | 1, 1), np.uint8))
     spanned = (band * inside).sum(1) / np.maximum(inside.sum(1), 0.3 * width)
     rows = spanned > 0.7
-    lines = int((np.diff(rows.astype(int), prepend=0) == 1).sum())
+    starts = np.flatnonzero(np.diff(rows.astype(int), prepend=0) == 1)
+    lines = len(starts)
     if lines < 3 and spanned.max() < 0.97:
         return None
     # A fraction bar is long too, but only ruling has the darkness that most lines share.
@@ -65,7 +66,9 @@ def _ruling(darkness: Floats, noise: float, level: float, pen: float) -> Floats 
         return None
     usual = float(np.percentile(found, 80))
     if usual > 0.6 * level:
-        if lines < 3:
+        # In a tight crop, brackets and ones span the picture too; ruling as dark as they are must be evenly spaced.
+        spacing = np.diff(starts)
+        if lines < 4 or np.mean(np.abs(spacing / np.median(spacing) - 1) < 0.15) < 0.7:
             return None
         long *= (spanned > 0.6)[:, None]
     ruled = np.minimum(cv2.dilate(long, np.ones((1, stretch // 2 | 1), np.uint8)) * 1.15, usual * 1.15)

@@ -1,5 +1,7 @@
 """MNIST, from the user's files or by Keras' download."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from inkcalc import loading
@@ -25,7 +27,8 @@ def _downloaded() -> str:
     from inkcalc.train.backend import keras
 
     try:
-        return str(keras.utils.get_file("mnist.npz", _URL, file_hash=_SHA256))
+        with redirect_stdout(sys.stderr):  # Keras prints its progress, and --json owns stdout
+            return str(keras.utils.get_file("mnist.npz", _URL, file_hash=_SHA256))
     except Exception as error:  # Keras raises a bare Exception when a download fails
         raise InkcalcError(
             "MNIST could not be downloaded; pass --mnist with its IDX files or mnist.npz, or train with --no-mnist"

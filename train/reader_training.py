@@ -19,7 +19,7 @@ from inkcalc.train.reader_examples import Examples, batches
 from inkcalc.train.reader_networks import Grouping, Layout
 from inkcalc.train.traced import traced_bitmaps, traced_formula, traced_sample
 
-_GROUPING_SHARE = 0.47
+_GROUPING_SHARE = 0.62
 _PRIOR_EXPRESSIONS = 12_000
 
 
@@ -33,7 +33,7 @@ def train_reader(
     base: model.Model | None,
     progress: Progress,
 ) -> None:
-    """Train the layout network for `steps`, and the grouping network for about half as many.
+    """Train the layout network for `steps`, and the grouping network for about two thirds as many.
 
     `data` holds the single symbols to train on. The networks start from those of `base`, if it has a reader.
     """

@@ -25,7 +25,7 @@ ERRORS = {
     "1+6/(2-2)": ("division by zero", 3), "0^-1": ("division by zero", 1), "2*(1+2": ("not closed", 2),
     "1+2)": ("never opened", 3), "1+*2": ("needs a number", 2), "2+": ("missing after +", 1), "2 3": ("missing", 1),
     "1,250+1": ("could be 1250 or 1.250", 0), "1.2.3": ("decimal point", 0), "tan(pi/2)": ("no value", 0),
-    "9^9^9^9": ("digits", 3), "99999999!": ("digits", 8), "(" * 5000: ("longer than", None),
+    "10%3": ("per cent", 2), "9^9^9^9": ("digits", 3), "99999999!": ("digits", 8), "(" * 5000: ("longer than", None),
     "(" * 200 + "1" + ")" * 200: ("nested", 60), "__import__('os')": ("does not belong", 0),
 }  # fmt: skip
 

@@ -4,6 +4,7 @@ import io
 import numpy as np
 import pytest
 from helpers import run, written
+from matplotlib.cbook import get_sample_data
 from PIL import Image
 
 from inkcalc.augment import paper
@@ -52,6 +53,12 @@ def test_dark_ruling_through_the_writing(calculator):
     assert [line.text for line in calculator.picture(ruled)] == ["36+47"]
 
 
+@pytest.mark.parametrize("text", ["(3+2)/4", "9×1-(3+5)", "2+2"])
+def test_a_tight_crop(calculator, text):
+    picture = paper.rendered(written(text), 4)[paper.UNIT - 2 : -paper.UNIT + 3, paper.UNIT - 2 : -paper.UNIT + 3]
+    assert [line.text for line in calculator.picture(picture)] == [text]
+
+
 def test_a_sheet_on_a_wooden_desk(calculator):
     grain = np.random.default_rng(0).normal(0, 18, (700, 1, 1))
     desk = np.clip(np.zeros((700, 1000, 3)) + np.array([120, 80, 50]) + grain, 0, 255).astype(np.uint8)
@@ -80,6 +87,11 @@ def test_no_writing_gives_no_answer(calculator, kind):
     picture = paper.degraded(picture, "lighting", 0.6, rng) if kind == "shadow" else picture
     with pytest.raises(InkcalcError, match="no writing"):
         calculator.picture(paper.degraded(picture, "noise", 30 if kind == "noise" else 2, rng))
+
+
+def test_a_portrait_holds_no_writing(calculator):
+    with pytest.raises(InkcalcError, match="no writing"):
+        calculator.file(get_sample_data("grace_hopper.jpg", asfileobj=False))
 
 
 def test_48_megapixels_are_read_and_more_than_the_limit_refused(calculator):
