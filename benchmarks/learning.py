@@ -61,7 +61,17 @@ def classics():
     run = inkcalc("train", data("mnist"), "-o", "small", "--no-mnist", "--recipe", "small-cnn", "--json")
     say("small-cnn", f"MNIST {run.json['scores']['test']['accuracy']:.2%} in {run}")
     run = inkcalc(
-        "train", data("crohme/train.zip"), "-o", "deep", "--no-mnist", "--recipe", "deep-cnn", "--held-out", 0
+        "train",
+        data("crohme/train.zip"),
+        "-o",
+        "deep",
+        "--no-mnist",
+        "--recipe",
+        "deep-cnn",
+        "--held-out",
+        0,
+        "--epochs",
+        2,
     )
     say("deep-cnn", f"CROHME 2014 symbols {accuracy(load(data('crohme/test2014.zip')), Model('deep'))} in {run}")
 

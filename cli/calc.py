@@ -64,9 +64,10 @@ def calc(
                 if isinstance(error, BrokenPipeError):
                     raise
                 failed, record["error"] = True, getattr(error, "strerror", None) or explain(error)
-                finish(True, record) if as_json and not record["lines"] else note(
-                    f"inkcalc: {source}: {record['error']}"
-                )
+                if as_json and not record["lines"]:
+                    finish(as_json, record)
+                else:
+                    note(f"inkcalc: {source or 'the text'}: {record['error']}")
             records += [record] * bool(csv)
             progress("Reading", done, len(inputs))
     if csv:

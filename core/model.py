@@ -25,6 +25,7 @@ READER = "reader"
 SHIPPED = Path(__file__).with_name("shipped")
 
 _BATCH = 256
+_FLOOR = -110
 
 
 class Network:
@@ -43,7 +44,8 @@ class Network:
 
     def __call__(self, **inputs: Floats) -> list[Floats]:
         try:
-            return list(self._session.run(None, inputs))
+            # A log-probability underflows to minus infinity, which no search can add up.
+            return [np.maximum(output, _FLOOR) for output in self._session.run(None, inputs)]
         except Exception as error:
             raise InkcalcError(f"{self._path} is not the network that its model needs") from error
 
