@@ -14,6 +14,8 @@ STRAY = "stray"
 JUNK = "junk"
 """Its class for strokes that were grouped wrongly."""
 
+_FARTHEST = 5000
+"""Units from the origin. Much further out, 32-bit floats cannot hold the size of a dot."""
 _CELLS = np.linspace(-0.5, 0.5, GRID, dtype=np.float32)
 _BLUR = np.float32(-1 / (2 * (0.62 / (GRID - 1)) ** 2))
 _ANGLES = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
@@ -33,7 +35,7 @@ def stroke_inputs(points: Floats, traced: bool) -> dict[str, Floats]:
         backwards = (few[:, -1] - few[:, 0]) @ [0.8, 1.0] < 0
         few[backwards] = few[backwards, ::-1]
     facts = np.stack([time, np.full(len(points), traced)], 1)
-    return {"points": few.astype(np.float32), "facts": facts.astype(np.float32)}
+    return {"points": np.minimum(few, _FARTHEST, dtype=np.float32), "facts": facts.astype(np.float32)}
 
 
 def symbol_inputs(points: Floats, owner: Ints, traced: bool) -> dict[str, Floats]:
@@ -76,5 +78,5 @@ def symbol_inputs(points: Floats, owner: Ints, traced: bool) -> dict[str, Floats
     facts = [(box - np.tile(origin, 2)) / unit, (centre - origin) / unit, np.log1p(ink), np.log1p(strokes)]
     return {
         "shapes": np.sqrt(maps + 0.01).reshape(-1, GRID, GRID, CHANNELS).astype(np.float32) - np.float32(0.1),
-        "facts": np.concatenate(facts, 1, dtype=np.float32),
+        "facts": np.minimum(np.concatenate(facts, 1), _FARTHEST, dtype=np.float32),
     }

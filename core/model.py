@@ -25,7 +25,6 @@ READER = "reader"
 SHIPPED = Path(__file__).with_name("shipped")
 
 _BATCH = 256
-_FLOOR = -110
 
 
 class Network:
@@ -44,8 +43,7 @@ class Network:
 
     def __call__(self, **inputs: Floats) -> list[Floats]:
         try:
-            # A log-probability underflows to minus infinity, which no search can add up.
-            return [np.maximum(output, _FLOOR) for output in self._session.run(None, inputs)]
+            return list(self._session.run(None, inputs))
         except Exception as error:
             raise InkcalcError(f"{self._path} is not the network that its model needs") from error
 

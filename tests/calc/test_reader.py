@@ -72,6 +72,7 @@ def test_every_stroke_is_accounted_for_once(calculator):
     supply, rng = Expressions([], [], builtin(), 1), np.random.default_rng(0)
     scribbles = [list(rng.random((n, 6, 2)).cumsum(1) + rng.random((n, 1, 2)) * 20) for n in range(1, 25, 3)]
     scribbles += [list(rng.integers(0, 3, (n, 2, 2)) * rng.choice([0, 1, 100], (n, 1, 1)) * 1.0) for n in range(2, 12)]
+    scribbles.append([*written("1+2"), np.array([[1e11, 0.0]])])
     for strokes in [*(list(supply.lines(1 + n % 3).points) for n in range(20)), *scribbles, [np.zeros((1, 2))] * 3]:
         lines = calculator.reader.read(strokes)
         assert sorted(s for line in lines for s in (*line.strokes, *line.ignored)) == list(range(len(strokes)))
