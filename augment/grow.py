@@ -88,14 +88,13 @@ def grow(
         for name in shares:
             (stage / name).mkdir()
         todo = islice(_chunks(data, shares, seed), part - 1, None, parts)
-        while some := list(islice(todo, 16 * workers)):
+        while some := list(islice(todo, 80 * workers)):
+            # Threads that create files in one folder wait for each other, so they take different classes.
+            some.sort(key=lambda chunk: chunk.numbers[0])
             for files in pool.map(lambda chunk: _write(chunk, data, augmenter, stage, seed if strokes else None), some):
                 written += files
                 progress("Augmenting", written * parts, count)
-        with (stage / manifest.FILE).open("w", encoding="utf-8", newline="\n") as listing:
-            listing.write(header)
-            for chunk in _chunks(data, shares, seed):
-                listing.writelines(_lines(chunk, data))
+        _write_manifest(stage, header, _chunks(data, shares, seed), data)
         (stage / manifest.CONTACT_SHEET).write_bytes(contact_sheet(data, settings, seed))
         if additions := data.table.additions():
             (stage / TABLE_FILE).write_bytes(additions)
@@ -137,9 +136,12 @@ def _create(path: str, content: bytes) -> None:
         os.close(file)
 
 
-def _lines(chunk: _Chunk, data: Dataset) -> Iterator[str]:
-    for number in chunk.numbers:
-        turn = number % len(chunk.originals)
-        sample = data.samples[chunk.originals[turn]]
-        lineage = {"origin": sample.file} if turn == number else {"parent": chunk.name(turn)}
-        yield manifest.line(chunk.name(number), **lineage, writer=sample.writer, split=sample.split)
+def _write_manifest(stage: Path, header: str, chunks: Iterator[_Chunk], data: Dataset) -> None:
+    with (stage / manifest.FILE).open("w", encoding="utf-8", newline="\n") as listing:
+        listing.write(header)
+        for chunk in chunks:
+            for number in chunk.numbers:
+                turn = number % len(chunk.originals)
+                sample = data.samples[chunk.originals[turn]]
+                lineage = {"origin": sample.file} if turn == number else {"parent": chunk.name(turn)}
+                listing.write(manifest.line(chunk.name(number), **lineage, writer=sample.writer, split=sample.split))

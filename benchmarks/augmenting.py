@@ -1,7 +1,6 @@
 """Augmentation beside Kornia, Albumentations and Keras' layers."""
 
 import os
-import shutil
 import sys
 import zipfile
 from pathlib import Path
@@ -45,21 +44,21 @@ def to_folders():
     inkcalc("augment", source, "-o", "sample")
     files = {path.relative_to("sample"): path.read_bytes() for path in Path("sample").glob("*/*.png")}
 
-    def write_alone():
+    def write_alone(out):
         for folder in {file.parent for file in files}:
-            Path("out", folder).mkdir(parents=True)
+            Path(out, folder).mkdir(parents=True)
         for file, content in files.items():
-            with open(f"out/{file}", "wb") as opened:  # noqa: PTH123
+            with open(f"{out}/{file}", "wb", buffering=0) as opened:  # noqa: PTH123
                 opened.write(content)
 
-    for _ in range(3):
+    # Nothing is deleted between runs: on ext4, that slows the creation of files for minutes.
+    for turn in range(3):
         for name, work in {
-            "inkcalc augment": lambda: inkcalc("augment", source, "-o", "out").seconds,
-            "Albumentations, two processes": lambda: peer("folders", source, "out").seconds,
-            "writing the files alone": lambda: seconds_of(write_alone),
+            "inkcalc augment": lambda out: inkcalc("augment", source, "-o", out).seconds,
+            "Albumentations, two processes": lambda out: peer("folders", source, out).seconds,
+            "writing the files alone": lambda out: seconds_of(lambda: write_alone(out)),
         }.items():
             os.sync()
-            best[name] = min(best.get(name, 1e9), work())
-            shutil.rmtree("out")
+            best[name] = min(best.get(name, 1e9), work(f"{name} {turn}"))
     for name, seconds in best.items():
         say(name, f"{seconds:.2f} s, {best['Albumentations, two processes'] / seconds:.1f}x")

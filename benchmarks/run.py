@@ -13,6 +13,7 @@ import serving
 from common import data
 
 QUICK = {
+    "server": serving.a_roomful,
     "memory": augmenting.in_memory,
     "folders": augmenting.to_folders,
     "training": learning.beside_lenet,
@@ -24,7 +25,6 @@ QUICK = {
     "start": scale.start_up,
     "scale": scale.ten_times,
     "window": scale.window,
-    "server": serving.a_roomful,
 }
 LONG = {"best": learning.best_on_mnist, "classics": learning.classics}
 

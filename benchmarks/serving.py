@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import subprocess
 import time
@@ -63,6 +64,7 @@ def a_roomful():
         sample = drawn[number % len(drawn)]
         body = {"secret": f"s{number % WRITERS}", "id": str(number), "label": sample.label}
         queues[number % WRITERS].append((0, json.dumps(body | {"strokes": store.listed(sample.strokes)})))
+    os.sync()  # or the first samples wait for whatever was written before
     with server(0) as (process, link):
         asyncio.run(room(link, queues, waits, process))
     say("at the kill", f"{len(waits):,} acknowledged, {len(load('data')):,} on disk")

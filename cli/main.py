@@ -1,5 +1,6 @@
 """The `inkcalc` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -29,6 +30,8 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Matrices here are small; BLAS threads would only spin beside the real work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Loading makes many small objects and no cycles; by default, collection would keep scanning them.
+    gc.set_threshold(50_000)
     try:
         app()
     except (InkcalcError, OSError) as error:

@@ -67,7 +67,7 @@ class Intake:
             path = store.save(self.data, label, record, UNIT, key)
             if writer in self._removed or key in self._taken_back:  # it happened while the file was written
                 path.unlink(missing_ok=True)
-            elif path not in list(self._recent):
+            else:
                 self._recent.append(path)
         if writer in self._removed:
             raise Removed("the owner has removed this writer")
@@ -83,7 +83,7 @@ class Intake:
         names = (path.name for name in self._symbols for path in (self.data / name).glob("w*.png"))
         writers = Counter(match[1] for name in names if (match := re.match(f"({store.WRITER})-", name)))
         recent = []
-        for path in reversed(list(self._recent)):
+        for path in dict.fromkeys(reversed(list(self._recent))):
             try:
                 picture = _data_url(path.read_bytes())
             except FileNotFoundError:

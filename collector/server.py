@@ -29,6 +29,8 @@ _HEADERS = {
 }
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
 _MOST_WRITERS = 10_000
+_SAVING_THREADS = 4
+"""Enough to wait on the disk together. More only contend for Python's lock."""
 
 _Action = Callable[[dict[str, Any]], Any]
 
@@ -74,7 +76,7 @@ def make_app(intake: Intake, tokens: Tokens, calculate: Callable[[list[Stroke]],
     files = {path.name: path.read_bytes() for path in Path(__file__).with_name("page").iterdir()}
     each, everyone = _Rate(limits.WRITER_RATE, limits.WRITER_BURST), _Rate(limits.SERVER_RATE, 5 * limits.SERVER_RATE)
     # Readings queue apart from the rest, so that slow sums cannot take the threads that save samples.
-    reading = CapacityLimiter(1)
+    reading, saving = CapacityLimiter(1), CapacityLimiter(_SAVING_THREADS)
     actions: dict[str, dict[tuple[str, str], _Action]] = {
         "writer": {
             ("GET", "state"): lambda _: intake.state(),
@@ -103,7 +105,7 @@ def make_app(intake: Intake, tokens: Tokens, calculate: Callable[[list[Stroke]],
             crowded = name == "read" and reading.statistics().tasks_waiting >= limits.WAITING_READINGS
             if role == "writer" and (crowded or not (own and everyone.allows())):
                 return _refusal(429, "too many requests; wait a moment")
-            reply = await to_thread.run_sync(action, upload, limiter=reading if name == "read" else None)
+            reply = await to_thread.run_sync(action, upload, limiter=reading if name == "read" else saving)
             return JSONResponse(reply, headers=_HEADERS)
         except InkcalcError as error:
             return _refusal(410 if isinstance(error, Removed) else 400, str(error))

@@ -167,8 +167,7 @@ def _is_solid(crop: Pixels) -> bool:
 
 def _without_specks(ink: Pixels) -> Pixels:
     """Drop marks far smaller than the tip of the pen, which would otherwise stretch the crop."""
-    count, labels = cv2.connectedComponents(ink)
-    if count > 2:
-        areas = np.bincount(pieces := np.asarray(labels, int).ravel())
+    if len(cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]) > 1:
+        areas = np.bincount(pieces := np.asarray(cv2.connectedComponents(ink)[1], int).ravel())
         ink.ravel()[(areas < min(0.25 * pen_width(ink) ** 2, 0.02 * areas[1:].max()))[pieces]] = 0
     return ink

@@ -4,8 +4,6 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from inkcalc import bitmap, formats, labelling, limits, manifest, pictures, shards, store
 from inkcalc.dataset import Dataset, Sample, Skipped
 from inkcalc.entries import Entry, entries
@@ -78,10 +76,12 @@ def _found(files: list[Entry], source: str, table: SymbolTable, variants: bool, 
 
 
 def _picture(entry: Entry, sample: Sample, known: dict[str, str]) -> tuple[bitmap.Pixels, Sample]:
-    with pictures.opened(entry.read()) as picture:
-        record = store.record_of(picture)
-        finished = (record or "augmented" in known) and picture.mode == "L" and picture.size == (bitmap.SIZE,) * 2
-        grey = np.asarray(picture) if finished else pictures.grey_of(picture)
+    content, record, finished = entry.read(), None, "augmented" in known
+    if (grey := pictures.plain_grey(content)) is None:
+        with pictures.opened(content) as picture:
+            record = store.record_of(picture)
+            finished, grey = bool(record or finished) and picture.mode == "L", pictures.grey_of(picture)
+    finished &= grey.shape == (bitmap.SIZE,) * 2
     if record:
         sample.strokes, sample.writer, sample.device = record.strokes or None, record.writer, record.device
     sample.writer = sample.writer or known.get("writer", "")
