@@ -107,7 +107,7 @@ class BlockReader:
         """Log scores over `classes` for symbols seen one at a time, by their strokes and their bitmaps."""
         inputs = [symbol_inputs(standardise(s), np.zeros(len(s), int), False) for s in symbols]
         batch = {name: np.stack([one[name] for one in inputs]) for name in inputs[0]}
-        return self._named(self._layout(**batch)[1][:, 0], self.model.scores(images), vote=1.0, balance=0.0)
+        return self._named(self._layout(**batch)[1][:, 0], self.model.scores(images), vote=1.0)
 
     def _guesses(self, block: _Block) -> list[_Guess]:
         """Readings, best first. Doubtful groupings are changed one at a time, and kept if they read better."""
@@ -141,7 +141,7 @@ class BlockReader:
             images = np.array([bitmap.from_strokes([block.strokes[s] for s in group], unit) for group in new])
             block.votes |= zip(new, self.model.scores(images), strict=True)
         vote = weights.adapted_vote if self.model.facts.get("adapted") else weights.vote
-        scores = self._named(labels, np.array([block.votes[group] for group in groups]), vote, balance=1.0)
+        scores = self._named(labels, np.array([block.votes[group] for group in groups]), vote)
         # Only a speck can be stray: ink of any size is read as something. The least specks are dots or nothing.
         sizes = (inputs["facts"][:, 2:4] - inputs["facts"][:, :2]).max(1)
         least = (sizes < weights.least_symbol) & ~np.isin(np.array(self._classes)[labels[:, :-1].argmax(1)], _SMALL)
@@ -160,7 +160,7 @@ class BlockReader:
             for score, named in naming.names(offered, edges, self._prior, weights, block.page.familiar)
         ]
 
-    def _named(self, labels: Floats, votes: Floats, vote: float, balance: float) -> Floats:
+    def _named(self, labels: Floats, votes: Floats, vote: float) -> Floats:
         """Log-probabilities over `classes`, from the layout network's and the bitmap network's."""
         known = np.where(self._in_layout >= 0, labels[:, self._in_layout], np.log(0.03))
         if self._alone:
@@ -169,7 +169,7 @@ class BlockReader:
             if len(dots := [at for at, name in enumerate(self.classes) if name in ("dot", "cdot")]) == 2:
                 scores[:, dots] = _total(scores[:, dots]) + known[:, dots] - _total(known[:, dots])
             return scores
-        evidence = votes - balance * np.log(self.model.prior * len(self.model.prior))
+        evidence = votes - np.log(self.model.prior * len(self.model.prior))
         scores = known + vote * np.pad(evidence, ((0, 0), (0, len(self.classes) - votes.shape[1])))
         return np.asarray(scores - _total(scores))
 
