@@ -20,10 +20,11 @@ from inkcalc.calc.tracing import trace
 from inkcalc.errors import InkcalcError
 from inkcalc.strokes import Floats, Stroke, Strokes, bounds, boxes, unit_length
 
-_WAYS = ((5, 0.42), (8, 0.66), (3, 0.3))
+_WAYS = ((5, 0.42), (8, 0.66), (3, 0.3), (8, 0.5), (8, 0.82))
 """How a picture is traced: the pen width in pixels that it is scaled towards, and the strength that counts as ink."""
 _SURE = 0.8
-_MOST_RETRACED = 250
+_MOST_RETRACED = 220
+"""Strokes, over all the ways so far, after which a picture is not traced again."""
 _TILTS = np.radians(np.arange(-30, 30.1, 1))
 
 
@@ -46,7 +47,7 @@ def read_picture(colours: Pixels, reader: Reader) -> list[Line]:
         for mark in (mark for line in lines for mark in line.marks):
             mark.box = bounds([strokes[index] for index in mark.strokes])
         versions.append(lines)
-        if min(line.confidence for line in versions[0]) > _SURE or len(strokes) > _MOST_RETRACED:
+        if min(line.confidence for line in versions[0]) > _SURE or len(strokes) * len(versions) > _MOST_RETRACED:
             break
     count = Counter(map(len, versions)).most_common(1)[0][0]
     return [_elected(rivals) for rivals in zip(*(lines for lines in versions if len(lines) == count), strict=True)]
