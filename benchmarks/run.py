@@ -23,8 +23,9 @@ QUICK = {
     "ink": reading.ink,
     "photos": reading.photos,
     "start": scale.start_up,
-    "scale": scale.ten_times,
+    "pages": scale.many_readings,
     "window": scale.window,
+    "scale": scale.ten_times,
 }
 LONG = {"best": learning.best_on_mnist, "classics": learning.classics}
 

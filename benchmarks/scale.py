@@ -1,7 +1,6 @@
 """Start-up, and every feature at its usual size and at ten times that."""
 
 import os
-import shutil
 import sys
 import time
 from pathlib import Path
@@ -34,14 +33,17 @@ def start_up():
 
 
 def ten_times():
+    # Nothing is deleted between runs: on ext4, that slows the creation of files for minutes.
+    for count in (40_000, 400_000, 1_000_000):
+        grown = Path(str(count))
+        say(f"augment to {count:,}", inkcalc("augment", data("symbols/operators.zip"), "-o", grown, "--count", count))
+        (grown / "manifest.jsonl").unlink()  # so that every file counts as an original
     for count in (40_000, 400_000):
-        say(f"augment to {count:,}", inkcalc("augment", data("symbols/operators.zip"), "-o", "grown", "--count", count))
-        Path("grown/manifest.jsonl").unlink()  # so that every file counts as an original
-        for command in (["export", "-o", "out"], ["import", "-o", "out"], ["audit"], ["evaluate"]):
-            say(f"{command[0]} {count:,}", inkcalc(*command, "grown"))
-            shutil.rmtree("out", ignore_errors=True)
-        shutil.rmtree("grown")
-    say("augment to 1,000,000", inkcalc("augment", data("symbols/operators.zip"), "-o", "grown", "--count", 10**6))
+        for name, *options in (["export", "-o", f"e{count}"], ["import", "-o", f"i{count}"], ["audit"], ["evaluate"]):
+            say(f"{name} {count:,}", inkcalc(name, count, *options))
+
+
+def many_readings():
     for lines in (3, 30):
         Path("page.inkml").write_bytes(inkml.write(inkml.Ink(page(lines))))
         say(f"calc, a page of {lines} lines", inkcalc("calc", "page.inkml"))

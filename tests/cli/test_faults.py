@@ -22,6 +22,12 @@ def source(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def no_bytecode(monkeypatch):
+    """Under a file size limit, Python would leave truncated .pyc files behind."""
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+
+
 def full_disk():
     import resource
 

@@ -55,9 +55,10 @@ def test_buttons_keys_and_writers(opened, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the file size limit is Linux's")
-def test_a_full_disk_says_so_and_keeps_the_drawing(opened, tmp_path):
+def test_a_full_disk_says_so_and_keeps_the_drawing(opened, tmp_path, monkeypatch):
     import resource
 
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # the limit would truncate .pyc files too
     hand, before = opened(tmp_path / "data"), resource.getrlimit(resource.RLIMIT_FSIZE)
     hand.stroke(BAR)
     resource.setrlimit(resource.RLIMIT_FSIZE, (50, before[1]))
