@@ -86,8 +86,8 @@ def _batches(
 ) -> Iterator[tuple[Pixels, Ints]]:
     """The batches of steps `first` to `steps`: the same ones, wherever a run is taken up."""
     labels, augmenter = data.labels(classes), None if recipe.classic else Augmenter(data, seed=seed, workers=1)
-    # A stored variant is already distorted.
-    room = np.array([0.5 if sample.parent else 1 for sample in data.samples])
+    # A stored variant has been resampled once. A second time would blur it, and blur would give its class away.
+    room = np.array([0 if sample.parent else 1 for sample in data.samples])
     order = _shuffled(weights_of(data, recipe), recipe.batch, seed)
     for step, chosen in enumerate(islice(order, first, steps), first):
         strength = room[chosen] * min(1, 0.3 + 0.7 * (1 - step / steps) / _CLEAN_SHARE)
