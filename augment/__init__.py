@@ -1,1 +1,4 @@
-"""Bitmap and stroke augmentation, and synthetic handwriting."""
+"""Variants of samples, and synthetic handwriting and photos.
+
+May import: the core.
+"""

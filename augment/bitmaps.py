@@ -9,10 +9,11 @@ from itertools import count, pairwise
 
 import numpy as np
 
+from inkcalc import seeds
 from inkcalc.augment import kernel
 from inkcalc.augment.settings import Settings
 from inkcalc.bitmap import SIZE, Pixels
-from inkcalc.dataset import Dataset
+from inkcalc.data.dataset import Dataset
 from inkcalc.errors import InkcalcError
 from inkcalc.strokes import Floats, Ints
 
@@ -30,7 +31,7 @@ class Augmenter:
         self._amounts = np.tile(np.array(astuple(settings or Settings()), np.float32), (len(limits), 1))
         self._amounts[:, 0] = np.minimum(np.radians(self._amounts[:, 0]), limits)
         self._amounts[:, 1] = np.minimum(self._amounts[:, 1], np.tan(np.minimum(limits, 1)))
-        self._seed, self._workers = seed % (1 << 63), workers or cores()
+        self._seed, self._workers = seeds.safe(seed), workers or cores()
         self._pool = ThreadPoolExecutor(self._workers)
 
     def variants(self, parents: Ints, first: int = 0, strength: float | Floats = 1.0) -> Pixels:
@@ -63,7 +64,7 @@ def batches(
     if size < 1 or not len(data):
         raise InkcalcError("a batch needs a size of at least 1, and samples to be made from")
     augmenter, labels = Augmenter(data, settings, seed, workers), data.labels()
-    rng = np.random.default_rng(seed % (1 << 63))
+    rng = seeds.generator(seed)
     by_class, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
     made = size * max(1, 4096 // size)
     for first in count(0, made):

@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
+from inkcalc import seeds
 from inkcalc.augment.bitmaps import Augmenter
 from inkcalc.augment.settings import Settings
 from inkcalc.bitmap import SIZE
-from inkcalc.dataset import Dataset
-from inkcalc.pictures import png
+from inkcalc.data.dataset import Dataset
+from inkcalc.formats.pictures import png
 
 _VARIANTS = 15
 _ROWS = 16
@@ -16,7 +17,7 @@ _MOST_CLASSES = 200
 
 def contact_sheet(data: Dataset, settings: Settings | None = None, seed: int = 0) -> bytes:
     """A PNG with a row for each of some originals of every class: the original, framed in white, then variants."""
-    labels, rng = data.labels(), np.random.default_rng(seed % (1 << 63))
+    labels, rng = data.labels(), seeds.generator(seed)
     classes = min(len(data.classes), _MOST_CLASSES)
     each = -(-_ROWS // classes)
     shown = np.concatenate([rng.permutation(np.flatnonzero(labels == index))[:each] for index in range(classes)])

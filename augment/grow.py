@@ -10,16 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
-from inkcalc import bitmap, limits, manifest, shards, store
+from inkcalc import bitmap, limits, seeds
 from inkcalc.augment.bitmaps import Augmenter, cores
 from inkcalc.augment.contact_sheet import contact_sheet
 from inkcalc.augment.settings import Settings
-from inkcalc.augment.strokes import redrawn
-from inkcalc.dataset import Dataset, Skipped
+from inkcalc.augment.synthesise.distort import redrawn
+from inkcalc.data import manifest, shards, store
+from inkcalc.data.dataset import Dataset, Skipped
+from inkcalc.disk.files import require_free, require_outside, staged
 from inkcalc.errors import InkcalcError
-from inkcalc.files import require_free, require_outside, staged
+from inkcalc.formats.pictures import png
 from inkcalc.loading import load
-from inkcalc.pictures import png
 from inkcalc.progress import Progress, silent
 from inkcalc.strokes import Ints
 from inkcalc.symbols import TABLE_FILE
@@ -103,7 +104,7 @@ def grow(
 
 
 def _chunks(data: Dataset, shares: dict[str, int], seed: int) -> Iterator[_Chunk]:
-    labels, rng, first = data.labels(), np.random.default_rng(seed % (1 << 63)), 0
+    labels, rng, first = data.labels(), seeds.generator(seed), 0
     for index, (name, share) in enumerate(shares.items()):
         originals = rng.permutation(np.flatnonzero(labels == index))[:share]
         for start in range(0, share, _CHUNK):
@@ -119,7 +120,7 @@ def _write(chunk: _Chunk, data: Dataset, augmenter: Augmenter, stage: Path, stro
         sample, original = data.samples[parent], number < len(chunk.originals)
         image, drawn = (data.images[parent], sample.strokes) if original else (varied, None)
         if stroke_seed is not None and sample.strokes and not original:
-            drawn = redrawn(sample.strokes, np.random.default_rng([stroke_seed % (1 << 63), chunk.first + number]))
+            drawn = redrawn(sample.strokes, seeds.generator(stroke_seed, chunk.first + number))
             image = bitmap.of_class(sample.label, drawn)
         content = store.encode(image, store.Record(drawn, sample.writer, sample.device)) if drawn else png(image)
         _create(folder + chunk.name(number), content)

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from inkcalc import bitmap, store
-from inkcalc.augment.strokes import Hand, distort
-from inkcalc.dataset import Dataset, Sample
-from inkcalc.files import staged
+from inkcalc import bitmap, seeds
+from inkcalc.augment.synthesise.distort import Hand, distort
+from inkcalc.data import store
+from inkcalc.data.dataset import Dataset, Sample
+from inkcalc.disk.files import staged
 from inkcalc.strokes import Floats, Stroke, bounds, resample
 from inkcalc.symbols import SETS, ZONE_METRICS, builtin
 
@@ -52,7 +53,7 @@ def glyph(label: str, rng: np.random.Generator) -> Floats:
 
 def samples(classes: Sequence[str], each: int, seed: int = 0, writers: int = 12) -> Dataset:
     """`each` synthetic samples of every class, shared among made-up writers who slant differently."""
-    rng = np.random.default_rng(seed)
+    rng = seeds.generator(seed)
     hands = [Hand.random(rng, 1.3) for _ in range(writers)]
     pairs = []
     for label in classes:
@@ -68,7 +69,7 @@ def samples(classes: Sequence[str], each: int, seed: int = 0, writers: int = 12)
 
 def row(labels: Sequence[str], seed: int = 0) -> list[Stroke]:
     """Made-up drawings of these classes, side by side on one line, with digits about 100 units high."""
-    rng, strokes, x = np.random.default_rng(seed), list[Stroke](), 0.0
+    rng, strokes, x = seeds.generator(seed), list[Stroke](), 0.0
     for label in labels:
         points = glyph(label, rng)
         low, high = points.min((0, 1)), points.max((0, 1))

@@ -7,18 +7,19 @@ from pathlib import Path
 import numpy as np
 from common import data, inkcalc, peer, say
 
-from inkcalc import bitmap, store
+from inkcalc import bitmap
 from inkcalc.augment.bitmaps import Augmenter
-from inkcalc.calc.reader import Reader
-from inkcalc.dataset import Dataset, Sample
-from inkcalc.entries import entries
-from inkcalc.formats import writer_of
+from inkcalc.calc.read.reader import Reader
+from inkcalc.data import store
+from inkcalc.data.dataset import Dataset, Sample
+from inkcalc.disk.entries import entries
+from inkcalc.formats.bulk import writer_of
 from inkcalc.loading import load
 from inkcalc.model import Model, inputs_of, shipped
 from inkcalc.progress import silent
 from inkcalc.symbols import DIGITS, builtin
-from inkcalc.train.evaluation import score
-from inkcalc.train.expression_scores import problems_in, score_expressions
+from inkcalc.train.evaluate.expressions import problems_in, score_expressions
+from inkcalc.train.scoring import score
 
 
 def only(found, labels):
@@ -78,8 +79,8 @@ def classics():
 
 def from_ten_samples():
     """Ten samples a class from ten UNIPEN writers; errors on all the other writers. Only the augmentation differs."""
-    from inkcalc.train.fit import fit
-    from inkcalc.train.recipes import RECIPES
+    from inkcalc.train.classifier.fit import fit
+    from inkcalc.train.classifier.recipes import RECIPES
 
     every = only(load(data("strokes/unipen.zip")), (*DIGITS, "add", "minus", "lp", "rp"))
     labels, errors = every.labels(), defaultdict(list)

@@ -6,11 +6,11 @@ import numpy as np
 from common import data, inkcalc, say, seconds_of
 from PIL import Image
 
-from inkcalc.augment import paper
+from inkcalc.augment import photos
 from inkcalc.calc.calculator import Calculator
-from inkcalc.entries import entries
+from inkcalc.disk.entries import entries
 from inkcalc.symbols import builtin
-from inkcalc.train.expression_scores import lines_in, problems_in
+from inkcalc.train.evaluate.expressions import lines_in, problems_in
 
 COMER_P95_MS = 1340
 """As stated for its int8 ONNX build on 2 cores; it is not run here."""
@@ -40,14 +40,15 @@ def ink():
     say("isolated symbols, bitmap alone", f"{found['accuracy']:.1%}")
 
 
-def photos():
+def pictures():
     calculator, problems, rng = Calculator(), crohme(), np.random.default_rng(0)
     found = inkcalc("evaluate", data("photos"), "--json").json
     say("photos with every line right", f"{found['accuracy']:.1%} of {found['count']}")
     clean = [problem.solved_by(lines_in(problem.picture, calculator.reader)) for problem in problems]
     say("CROHME 2014, drawn black on white", f"{np.mean(clean):.1%} of {len(clean)}")
     poor = [
-        p.solved_by(lines_in(partial(paper.photographed, p.ink.strokes, rng), calculator.reader)) for p in problems[::4]
+        p.solved_by(lines_in(partial(photos.photographed, p.ink.strokes, rng), calculator.reader))
+        for p in problems[::4]
     ]
     say("every fourth, on synthetic paper", f"{np.mean(poor):.1%}; black on white {np.mean(clean[::4]):.1%}")
     large = [file for file in sorted(data("photos").glob("*.jpg")) if np.prod(Image.open(file).size) > 11e6]

@@ -21,7 +21,7 @@ QUICK = {
     "symbols": learning.shipped_model,
     "adapting": learning.adapting,
     "ink": reading.ink,
-    "photos": reading.photos,
+    "photos": reading.pictures,
     "start": scale.start_up,
     "pages": scale.many_readings,
     "window": scale.window,

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from common import data, inkcalc, say, timed
 
-from inkcalc import inkml
 from inkcalc.augment import starter
+from inkcalc.formats import inkml
 
 
 def page(lines):
@@ -58,7 +58,7 @@ def many_readings():
 def window():
     """The time that a frame takes, with no waiting for the display. 16.7 ms is 60 frames a second."""
     os.environ["SDL_VIDEODRIVER"] = "dummy"
-    from inkcalc.calc.page import Page
+    from inkcalc.calc.screen.page import Page
     from inkcalc.cli.collect import open_window
 
     inkcalc("augment", data("symbols/operators.zip"), "-o", "grown")

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 import numpy as np
 from common import COMMAND, say
 
-from inkcalc import store
 from inkcalc.augment import starter
+from inkcalc.data import store
 from inkcalc.loading import load
 from inkcalc.symbols import SETS
 

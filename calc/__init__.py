@@ -1,1 +1,4 @@
-"""The calculator: group strokes, name symbols, lay them out, evaluate."""
+"""The calculator, and the lines and answers that it gives.
+
+May import: the core.
+"""

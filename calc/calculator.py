@@ -7,15 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from inkcalc.calc import solver, typed
-from inkcalc.calc.parser import Refusal, parse
 from inkcalc.calc.reading import Line
-from inkcalc.entries import read_file
+from inkcalc.calc.solve import solver
+from inkcalc.calc.syntax import typed
+from inkcalc.calc.syntax.parser import Refusal, parse
+from inkcalc.disk.entries import read_file
 from inkcalc.errors import InkcalcError
 
 if TYPE_CHECKING:
     from inkcalc.bitmap import Pixels
-    from inkcalc.calc.reader import Reader
+    from inkcalc.calc.read.reader import Reader
     from inkcalc.strokes import Strokes
 
 
@@ -27,7 +28,7 @@ class Calculator:
 
     @cached_property
     def reader(self) -> "Reader":
-        from inkcalc.calc.reader import Reader
+        from inkcalc.calc.read.reader import Reader
 
         return Reader(self._model, self._grouping)
 
@@ -50,13 +51,13 @@ class Calculator:
 
     def picture(self, colours: "Pixels") -> list[Line]:
         """An RGB array. The symbols' boxes are in its pixels."""
-        from inkcalc.calc.photo import read_picture
+        from inkcalc.calc.photo.picture import read_picture
 
         return self.solve(read_picture(colours, self.reader))
 
     def file(self, path: Path | str) -> list[Line]:
         """An InkML file or a picture, whatever its name. Boxes are in the file's own coordinates."""
-        from inkcalc import inkml
+        from inkcalc.formats import inkml
 
         content = read_file(path)
         if inkml.is_xml(content):
@@ -64,9 +65,9 @@ class Calculator:
             if not strokes:
                 raise InkcalcError("it holds no strokes")
             return self.ink(strokes)
-        from inkcalc.calc.photo import decoded
+        from inkcalc.calc.photo.picture import open_photo
 
-        colours, shrunk = decoded(content)
+        colours, shrunk = open_photo(content)
         lines = self.picture(colours)
         for mark in (mark for line in lines for mark in line.marks):
             mark.box = mark.box * shrunk

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from inkcalc import notation, tree
 from inkcalc.calc.answer import Answer
-from inkcalc.calc.parser import RELATIONS
-from inkcalc.tree import Edge, Token
+from inkcalc.calc.syntax.parser import RELATIONS
+from inkcalc.maths import notation, tree
+from inkcalc.maths.tree import Edge, Token
 
 if TYPE_CHECKING:
     from inkcalc.strokes import Floats

@@ -1,1 +1,4 @@
-"""Thin commands, and the window that holds the screens."""
+"""The commands and the window.
+
+May import: everything.
+"""

@@ -72,7 +72,7 @@ def calc(
             progress("Reading", done, len(inputs))
     if csv:
         from inkcalc.calc.spreadsheet import as_csv
-        from inkcalc.files import write_whole
+        from inkcalc.disk.files import write_whole
 
         write_whole(csv, as_csv(records))
         note(f"Wrote {csv}")
@@ -80,8 +80,8 @@ def calc(
 
 
 def _listed(path: Path) -> Iterator[Path]:
-    from inkcalc.entries import entries
-    from inkcalc.pictures import SUFFIXES
+    from inkcalc.disk.entries import entries
+    from inkcalc.formats.pictures import SUFFIXES
 
     if not path.is_dir():
         yield path
@@ -108,13 +108,13 @@ def _shown(line: "Line", form: str, source: Path | str) -> str:
 
 
 def _annotate(source: Path, lines: list["Line"], calculator: "Calculator", folder: Path | None) -> None:
-    from inkcalc import inkml
     from inkcalc.calc.annotate import annotated
-    from inkcalc.calc.photo import decoded
-    from inkcalc.files import write_whole
+    from inkcalc.calc.photo.picture import open_photo
+    from inkcalc.disk.files import write_whole
+    from inkcalc.formats import inkml
 
     if not inkml.is_xml(content := source.read_bytes()):
-        colours, shrunk = decoded(content)
+        colours, shrunk = open_photo(content)
         file = (folder or source.parent) / f"{source.name}.annotated.png"
         write_whole(file, annotated(colours, lines, calculator.reader.table, shrunk))
         note(f"Wrote {file}")

@@ -56,16 +56,16 @@ def open_window(
     calculator: "Calculator | None" = None,
 ) -> "Window":
     """The window with its three screens. Given a `calculator`, it opens on Calculate."""
-    from inkcalc.cli.window import Window  # first: it quiets pygame's greeting
+    from inkcalc.cli.window import Window
 
     # isort: split
     from inkcalc.calc.calculator import Calculator
-    from inkcalc.calc.screen import CalculateScreen
-    from inkcalc.collector.review_screen import ReviewScreen
-    from inkcalc.collector.screen import CollectScreen
+    from inkcalc.calc.screen.calculate import CalculateScreen
+    from inkcalc.collector.screens.collect import CollectScreen
+    from inkcalc.collector.screens.review import ReviewScreen
     from inkcalc.collector.session import Session
+    from inkcalc.data.writer import Writer
     from inkcalc.train.audit import audit
-    from inkcalc.writer import Writer
 
     writer = Writer(memory_for(data))
     screens = [
@@ -96,8 +96,8 @@ def serve(
     import uvicorn
 
     from inkcalc.calc.calculator import Calculator
-    from inkcalc.collector.intake import Intake
     from inkcalc.collector.server import Tokens, make_app
+    from inkcalc.collector.server.intake import Intake
 
     intake, calculator = Intake(data, symbols, goal), Calculator(model)
     calculator.ink([])  # a wrong model folder is reported now, not to the first contributor
@@ -138,7 +138,7 @@ def sheet(
     Example: inkcalc sheet -o sheet.pdf --symbols operators
     """
     from inkcalc.collector.paper import sheet_pdf
-    from inkcalc.files import write_whole
+    from inkcalc.disk.files import write_whole
     from inkcalc.symbols import builtin, symbol_set
 
     if out.exists():

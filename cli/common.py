@@ -13,7 +13,7 @@ import typer
 from inkcalc.progress import Progress
 
 if TYPE_CHECKING:
-    from inkcalc.dataset import Skipped
+    from inkcalc.data.dataset import Skipped
 
 Data = Annotated[Path, typer.Argument(help="Class folders, a zip of them, or a data file.")]
 Out = Annotated[Path, typer.Option("--out", "-o", help="The folder to write.")]

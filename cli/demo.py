@@ -23,11 +23,11 @@ def demo(
 
     Example: inkcalc demo -o demo --train
     """
-    from inkcalc import inkml
     from inkcalc.augment import starter
     from inkcalc.augment.grow import grow
     from inkcalc.calc.calculator import Calculator
-    from inkcalc.files import write_whole
+    from inkcalc.disk.files import write_whole
+    from inkcalc.formats import inkml
 
     collected, grown, model, drawing = (out / name for name in ("starter", "augmented", "model", "sum.inkml"))
     # Each step's folder appears only when it is whole, so a second run carries on after the first.
@@ -36,7 +36,7 @@ def demo(
         raise InkcalcError(f"{out} holds other files; choose another folder with -o")
     calculator = Calculator(model if train else None)
     if not collected.exists():
-        starter.write_starter_set(collected, seed=seed % (1 << 63))
+        starter.write_starter_set(collected, seed=seed)
     print(f"1. Collect: a synthetic starter set is in {collected}", flush=True)
     if not grown.exists():
         with progress_bars() as progress:
@@ -57,6 +57,6 @@ def demo(
     else:
         print("3. Train: skipped, so the shipped model reads; add --train to train your own")
     if not drawing.exists():
-        write_whole(drawing, inkml.write(inkml.Ink(starter.row(_SUM, seed % (1 << 63)), notes={"source": "synthetic"})))
+        write_whole(drawing, inkml.write(inkml.Ink(starter.row(_SUM, seed), notes={"source": "synthetic"})))
     for line in calculator.file(drawing):
         print(f"4. Calculate: {drawing} reads {line.text} {line.verdict}")

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from inkcalc.cli import calc, collect, data, demo, train
+from inkcalc.cli import augment, calc, collect, data, demo, train
 from inkcalc.errors import InkcalcError, explain
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
 app.callback(invoke_without_command=True)(collect.window)
 for _command in (
     *(demo.demo, collect.collect, collect.serve, collect.sheet, data.import_, data.export, data.audit, data.withdraw),
-    *(data.augment, train.train, train.evaluate, calc.calc),
+    *(augment.augment, train.train, train.evaluate, calc.calc),
 ):
     app.command(_command.__name__.rstrip("_"))(_command)
 

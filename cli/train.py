@@ -60,7 +60,7 @@ def evaluate(
 
     Example: inkcalc evaluate other-peoples-data --model my-model
     """
-    from inkcalc.dataset import Skipped
+    from inkcalc.data.dataset import Skipped
     from inkcalc.train import evaluate as evaluating
 
     with progress_bars() as progress:

@@ -1,1 +1,4 @@
-"""Prompting and recording: the window, the phone page and paper sheets."""
+"""Prompting and recording: the window, the phone page and paper sheets.
+
+May import: the core.
+"""

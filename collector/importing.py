@@ -9,12 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from inkcalc import bitmap, labelling, manifest, pictures, store
+from inkcalc import bitmap
 from inkcalc.collector.paper import read_sheet
-from inkcalc.dataset import Dataset, Sample, Skipped
-from inkcalc.entries import entries
+from inkcalc.data import labelling, manifest, store
+from inkcalc.data.dataset import Dataset, Sample, Skipped
+from inkcalc.disk.entries import entries
+from inkcalc.disk.files import require_outside, staged, write_whole
 from inkcalc.errors import InkcalcError
-from inkcalc.files import require_outside, staged, write_whole
+from inkcalc.formats import pictures
 from inkcalc.loading import load
 from inkcalc.progress import Progress, silent
 from inkcalc.symbols import TABLE_FILE, builtin

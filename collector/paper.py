@@ -14,10 +14,11 @@ import numpy as np
 import segno
 from PIL import Image, ImageDraw, ImageFont
 
-from inkcalc import bitmap, fonts, pictures
+from inkcalc import bitmap, fonts
 from inkcalc.bitmap import Pixels
-from inkcalc.dataset import Dataset, Sample
+from inkcalc.data.dataset import Dataset, Sample
 from inkcalc.errors import InkcalcError
+from inkcalc.formats import pictures
 from inkcalc.symbols import Symbol, SymbolTable
 
 PAPERS = {"a4": (210, 297), "letter": (215.9, 279.4)}

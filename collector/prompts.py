@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from inkcalc.errors import InkcalcError
-from inkcalc.pictures import SUFFIXES
+from inkcalc.formats.pictures import SUFFIXES
 from inkcalc.symbols import Symbol, SymbolTable
 
 PAUSE = 0.9

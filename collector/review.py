@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from inkcalc import store
 from inkcalc.bitmap import Pixels
-from inkcalc.dataset import Dataset
+from inkcalc.data import store
+from inkcalc.data.dataset import Dataset
 from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
 from inkcalc.symbols import SETS, table_of

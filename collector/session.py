@@ -4,11 +4,11 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from inkcalc import store
 from inkcalc.collector.prompts import LONG_PAUSE, PAUSE, UNIT, Tally, next_symbol
+from inkcalc.data import store
+from inkcalc.data.writer import Writer
 from inkcalc.strokes import Stroke
 from inkcalc.symbols import Symbol, symbol_set, table_of
-from inkcalc.writer import Writer
 
 
 class Session:

@@ -3,9 +3,10 @@
 from contextlib import suppress
 from pathlib import Path
 
-from inkcalc import manifest, pictures, store
+from inkcalc.data import manifest, store
+from inkcalc.disk.files import write_whole
 from inkcalc.errors import InkcalcError
-from inkcalc.files import write_whole
+from inkcalc.formats import pictures
 
 
 def withdraw(writer: str, data: Path | str) -> int:

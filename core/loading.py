@@ -4,10 +4,12 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-from inkcalc import bitmap, formats, labelling, limits, manifest, pictures, shards, store
-from inkcalc.dataset import Dataset, Sample, Skipped
-from inkcalc.entries import Entry, entries
+from inkcalc import bitmap, limits
+from inkcalc.data import labelling, manifest, shards, store
+from inkcalc.data.dataset import Dataset, Sample, Skipped
+from inkcalc.disk.entries import Entry, entries
 from inkcalc.errors import InkcalcError
+from inkcalc.formats import bulk, pictures
 from inkcalc.progress import Progress, silent
 from inkcalc.symbols import TABLE_FILE, SymbolTable, builtin, decoded
 
@@ -47,7 +49,7 @@ def load(path: Path | str, progress: Progress = silent, variants: bool = True) -
     return dataset
 
 
-def _found(files: list[Entry], source: str, table: SymbolTable, variants: bool, progress: Progress) -> formats.Found:
+def _found(files: list[Entry], source: str, table: SymbolTable, variants: bool, progress: Progress) -> bulk.Found:
     beside = {(entry.folder, entry.base): entry for entry in files}
     facts = dict(_facts(files))
     drawn = [entry for entry in files if entry.suffix in pictures.SUFFIXES and entry.base != manifest.CONTACT_SHEET]
@@ -65,7 +67,7 @@ def _found(files: list[Entry], source: str, table: SymbolTable, variants: bool, 
                 continue
             elif entry.suffix in pictures.SUFFIXES:
                 raise InkcalcError("not in a class folder")
-            elif reader := formats.reader_for(entry, beside, table):
+            elif reader := bulk.reader_for(entry, beside, table):
                 for found in reader():
                     if not isinstance(found, Skipped):
                         found[1].split = found[1].split or split

@@ -10,9 +10,9 @@ import numpy as np
 
 from inkcalc import limits
 from inkcalc.bitmap import SIZE, Pixels
-from inkcalc.entries import read_file
+from inkcalc.disk.entries import read_file
+from inkcalc.disk.files import write_whole
 from inkcalc.errors import InkcalcError
-from inkcalc.files import write_whole
 from inkcalc.strokes import Floats
 from inkcalc.symbols import decoded, folder_name, table_of
 

@@ -12,11 +12,11 @@ import numpy as np
 import pygame
 from PIL import Image
 
-from inkcalc.augment import paper, starter
+from inkcalc.augment import photos, starter
 from inkcalc.augment.contact_sheet import contact_sheet
 from inkcalc.calc.annotate import annotated
 from inkcalc.calc.calculator import Calculator
-from inkcalc.calc.page import Page
+from inkcalc.calc.screen.page import Page
 from inkcalc.cli.collect import open_window
 from inkcalc.loading import load
 
@@ -57,7 +57,7 @@ def main(data):
     shoot(window, "calculate", lambda: calculate.settled)
 
     (PICTURES / "contact-sheet.png").write_bytes(contact_sheet(load(data).take(range(200, 384, 8))))
-    photo = paper.photographed(written("7 mul 8 eq 5 6", "2 4 minus 9 eq 1 6"), np.random.default_rng(2))
+    photo = photos.photographed(written("7 mul 8 eq 5 6", "2 4 minus 9 eq 1 6"), np.random.default_rng(2))
     calculator = Calculator()
     marked = annotated(photo, calculator.picture(photo), calculator.reader.table)
     Image.open(io.BytesIO(marked)).reduce(2).save(PICTURES / "annotated.jpg", quality=88)

@@ -1,1 +1,4 @@
-"""Training, evaluation, audit and export. Only the modules that fit a network import TensorFlow."""
+"""Training, evaluation, audit and export. Only fitting a network imports TensorFlow.
+
+May import: the core, `augment` and `calc`.
+"""

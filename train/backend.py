@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from inkcalc import seeds
 from inkcalc.errors import InkcalcError
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -18,7 +19,12 @@ except ModuleNotFoundError as error:
         "training needs TensorFlow: install inkcalc with its train extra (in a clone: pip install '.[train]')"
     ) from error
 
-__all__ = ["export_onnx", "keras", "tf"]
+__all__ = ["export_onnx", "keras", "seed_keras", "tf"]
+
+
+def seed_keras(seed: int) -> None:
+    """Fix the networks' first weights and their dropout. Keras takes seeds of 32 bits."""
+    keras.utils.set_random_seed(int(seeds.generator(seed).integers(1 << 32)))
 
 
 def export_onnx(call: Callable[..., Any], inputs: dict[str, tuple[int | None, ...]], path: Path) -> None:

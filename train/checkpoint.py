@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from inkcalc.disk.files import write_whole
 from inkcalc.errors import InkcalcError
-from inkcalc.files import write_whole
 
 
 def save(path: Path, variables: Sequence[Any], history: Sequence[Sequence[float]] = (), half: bool = False) -> None:

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from inkcalc import inkml, store
-from inkcalc.dataset import Dataset
+from inkcalc.data import splits, store
+from inkcalc.data.dataset import Dataset
+from inkcalc.disk.files import require_free, staged
 from inkcalc.errors import InkcalcError
-from inkcalc.files import require_free, staged
-from inkcalc.formats import CLASSES_FILE
+from inkcalc.formats import inkml
+from inkcalc.formats.bulk import CLASSES_FILE
+from inkcalc.formats.pictures import png
 from inkcalc.loading import load
-from inkcalc.pictures import png
 from inkcalc.progress import Progress, silent
 from inkcalc.symbols import TABLE_FILE
-from inkcalc.train import splits
 
 _Parts = dict[str, Dataset]
 

@@ -13,14 +13,16 @@ import numpy as np
 
 from inkcalc import model
 from inkcalc.augment import starter
-from inkcalc.dataset import Dataset, Skipped
+from inkcalc.data import splits
+from inkcalc.data.dataset import Dataset, Skipped
+from inkcalc.disk.files import require_free, staged
 from inkcalc.errors import InkcalcError
-from inkcalc.files import require_free, staged
 from inkcalc.loading import load
 from inkcalc.progress import Progress, silent
 from inkcalc.symbols import DIGITS
-from inkcalc.train import mnist, report, splits
-from inkcalc.train.evaluation import Scored, score
+from inkcalc.train.classifier import mnist
+from inkcalc.train.reports import pages
+from inkcalc.train.scoring import Scored, score
 
 REPORT = "report.html"
 _PEN_DIGITS = 300
@@ -70,8 +72,8 @@ def train(
     own = _joined(paths, progress)
     on_skipped(own.skipped)
 
-    from inkcalc.train import adapt, recipes, saving
-    from inkcalc.train.fit import fit, weights_of
+    from inkcalc.train.classifier import adapt, recipes, saving
+    from inkcalc.train.classifier.fit import fit, weights_of
 
     name = str(base.facts.get("recipe")) if base else plan.recipe.lower()
     recipe = recipes.recipe_named(name)
@@ -117,7 +119,7 @@ def train(
         taught, val, test = (data.take(np.flatnonzero(parts == part)) for part in range(3))
         facts, history = learn(taught, val.originals(), work / "symbols.npz", stage)
         if plan.reader_steps:
-            from inkcalc.train.reader_training import train_reader
+            from inkcalc.train.reader.training import train_reader
 
             train_reader(paths, taught, stage / model.READER, work, plan.reader_steps, plan.seed, base, progress)
         elif base and (base.folder / model.READER).is_dir():
@@ -132,7 +134,7 @@ def train(
         facts["scores"] |= {"folds": by_fold} if by_fold else {}
         facts["skipped"] = len(data.skipped)
         model.write_manifest(stage / model.MANIFEST, **facts)
-        page = report.training(out.resolve().name, facts, history, scored, data.skipped)
+        page = pages.training(out.resolve().name, facts, history, scored, data.skipped)
         (stage / REPORT).write_text(page, "utf-8")
         shutil.rmtree(work)
     return model.Model(out)
@@ -155,7 +157,7 @@ def _synthetic(data: Dataset, plan: Plan) -> list[Dataset]:
     wanted = [digit for digit in DIGITS if digit in present]
     if plan.reader_steps:
         wanted += [label for label in starter.paths() if label not in present]
-    return [starter.samples(wanted, _PEN_DIGITS, plan.seed % (1 << 63), writers=60)] if wanted else []
+    return [starter.samples(wanted, _PEN_DIGITS, plan.seed, writers=60)] if wanted else []
 
 
 def _workshop(stage: Path, run: str) -> Path:

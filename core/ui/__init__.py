@@ -1,1 +1,4 @@
-"""The drawing pad and the widgets that every screen shares."""
+"""What the window's screens share: touch, the pad, widgets and the theme.
+
+May import: the rest of the core.
+"""

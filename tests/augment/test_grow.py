@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from helpers import contents, run
 
-from inkcalc import inkml
 from inkcalc.augment.grow import grow
 from inkcalc.collector.withdraw import withdraw
 from inkcalc.errors import InkcalcError
+from inkcalc.formats import inkml
 from inkcalc.loading import load
 
 

@@ -7,15 +7,15 @@ from helpers import run, written
 from matplotlib.cbook import get_sample_data
 from PIL import Image
 
-from inkcalc.augment import paper
-from inkcalc.calc.morphology import Morphology
+from inkcalc.augment import photos
 from inkcalc.calc.spreadsheet import as_csv
 from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
 from inkcalc.train.evaluate import evaluate
-from inkcalc.train.evaluation import score
+from inkcalc.train.evaluate.morphology import Morphology
+from inkcalc.train.scoring import score
 
-RGB = paper.rendered(written("36+47"))
+RGB = photos.rendered(written("36+47"))
 GREY = RGB[..., 0]
 
 
@@ -43,7 +43,7 @@ def test_any_way_of_saving_reads_the_same(calculator, name):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_lines_on_synthetic_paper(calculator, seed):
-    photo = paper.photographed(written("72-38=34", "5×6+9"), np.random.default_rng(seed))
+    photo = photos.photographed(written("72-38=34", "5×6+9"), np.random.default_rng(seed))
     assert [line.text for line in calculator.picture(photo)] == ["72-38=34", "5×6+9"]
 
 
@@ -55,7 +55,7 @@ def test_dark_ruling_through_the_writing(calculator):
 
 @pytest.mark.parametrize("text", ["(3+2)/4", "9×1-(3+5)", "2+2"])
 def test_a_tight_crop(calculator, text):
-    picture = paper.rendered(written(text), 4)[paper.UNIT - 2 : -paper.UNIT + 3, paper.UNIT - 2 : -paper.UNIT + 3]
+    picture = photos.rendered(written(text), 4)[photos.UNIT - 2 : -photos.UNIT + 3, photos.UNIT - 2 : -photos.UNIT + 3]
     assert [line.text for line in calculator.picture(picture)] == [text]
 
 
@@ -69,13 +69,13 @@ def test_a_sheet_on_a_wooden_desk(calculator):
 
 def test_a_system_behind_a_brace(calculator):
     brace = np.array([(-50, -70), (-80, -40), (-75, 80), (-105, 115), (-75, 150), (-80, 270), (-50, 300)], float)
-    lines = calculator.picture(paper.rendered([brace, *written("2+3=5", "7-4=3")]))
+    lines = calculator.picture(photos.rendered([brace, *written("2+3=5", "7-4=3")]))
     assert [line.text for line in lines] == ["2+3=5", "7-4=3"]
 
 
 def test_a_grid_of_sums_is_read_row_by_row(calculator):
     strokes = written("22+3", "48-7", "5×63") + [s + np.array([700, 0]) for s in written("9+54", "36-2", "7+28")]
-    assert [line.answer.value for line in calculator.picture(paper.rendered(strokes))] == [25, 63, 41, 34, 315, 35]
+    assert [line.answer.value for line in calculator.picture(photos.rendered(strokes))] == [25, 63, 41, 34, 315, 35]
 
 
 @pytest.mark.parametrize("kind", ["white", "black", "noise", "shadow", "ruled", "tiny"])
@@ -84,9 +84,9 @@ def test_no_writing_gives_no_answer(calculator, kind):
     picture *= kind != "black"
     if kind == "ruled":
         picture[::40] = picture[:, ::40] = 150
-    picture = paper.degraded(picture, "lighting", 0.6, rng) if kind == "shadow" else picture
+    picture = photos.degraded(picture, "lighting", 0.6, rng) if kind == "shadow" else picture
     with pytest.raises(InkcalcError, match="no writing"):
-        calculator.picture(paper.degraded(picture, "noise", 30 if kind == "noise" else 2, rng))
+        calculator.picture(photos.degraded(picture, "noise", 30 if kind == "noise" else 2, rng))
 
 
 def test_a_portrait_holds_no_writing(calculator):
@@ -108,7 +108,7 @@ def test_48_megapixels_are_read_and_more_than_the_limit_refused(calculator):
 
 def test_a_folder_gives_a_csv_and_annotated_pictures(tmp_path):
     (tmp_path / "work").mkdir()
-    Image.fromarray(paper.rendered(written("-3+4"))).save("work/a.png")
+    Image.fromarray(photos.rendered(written("-3+4"))).save("work/a.png")
     (tmp_path / "work/b.jpg").write_text("not a picture")
     for _ in range(2):
         run("calc", "work", "--annotate", code=1)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from helpers import written
 
-from inkcalc.augment.expressions import Expressions
-from inkcalc.calc import grouping
+from inkcalc.augment.synthesise.expressions import Expressions
 from inkcalc.calc.calculator import Calculator
+from inkcalc.calc.read import grouping
 from inkcalc.errors import InkcalcError
 from inkcalc.strokes import resample
 from inkcalc.symbols import builtin

@@ -4,9 +4,9 @@ import pytest
 from helpers import Hand, written
 from PIL import Image
 
-from inkcalc import inkml
-from inkcalc.augment import paper
+from inkcalc.augment import photos
 from inkcalc.cli.collect import open_window
+from inkcalc.formats import inkml
 from inkcalc.loading import load
 from inkcalc.strokes import resample
 
@@ -74,7 +74,7 @@ def test_save_and_open(hand):
 
 
 def test_dropped_files(hand, tmp_path):
-    Image.fromarray(paper.rendered(written("36+47"))).save("sum.jpg")
+    Image.fromarray(photos.rendered(written("36+47"))).save("sum.jpg")
     hand.key("f1")
     hand.send(pygame.DROPFILE, file="sum.jpg")
     assert read(hand) == ["36+47 = 83"]

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from helpers import run, run_json, written
 
-from inkcalc import inkml
 from inkcalc.cli.main import app
+from inkcalc.formats import inkml
 
 ROOT = Path(__file__).parents[2]
 

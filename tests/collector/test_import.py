@@ -6,16 +6,17 @@ import pytest
 from helpers import run, run_json
 from PIL import Image
 
-from inkcalc import bitmap, store
-from inkcalc.augment import paper as photos
+from inkcalc import bitmap
+from inkcalc.augment import photos as photos
 from inkcalc.augment import starter
 from inkcalc.collector import paper
 from inkcalc.collector.importing import merge
+from inkcalc.data import store
 from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
 from inkcalc.model import shipped
 from inkcalc.symbols import builtin, symbol_set
-from inkcalc.train.evaluation import score
+from inkcalc.train.scoring import score
 
 
 def filled_sheet(rng):

@@ -14,9 +14,9 @@ from inkcalc import fonts
 from inkcalc.cli.collect import open_window
 from inkcalc.collector.prompts import next_symbol
 from inkcalc.collector.session import Session
+from inkcalc.data.writer import Writer
 from inkcalc.loading import load
 from inkcalc.symbols import builtin
-from inkcalc.writer import Writer
 
 BAR = [(x, 300) for x in range(400, 600, 40)]
 

@@ -3,7 +3,7 @@ import pytest
 from helpers import difference, written
 
 from inkcalc import bitmap
-from inkcalc.augment import paper, starter
+from inkcalc.augment import photos, starter
 from inkcalc.symbols import SETS
 
 
@@ -29,6 +29,6 @@ def test_a_dot_stays_a_dot():
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_shadow_is_not_ink(seed):
-    clean = paper.enlarged(bitmap.from_strokes(written("3")))
-    shaded = paper.degraded(clean, "lighting", 0.55, np.random.default_rng(seed))
+    clean = photos.enlarged(bitmap.from_strokes(written("3")))
+    shaded = photos.degraded(clean, "lighting", 0.55, np.random.default_rng(seed))
     assert difference(bitmap.from_grey(shaded[..., 0]), bitmap.from_grey(clean[..., 0])) < 6

@@ -12,11 +12,14 @@ import pytest
 from helpers import written
 from PIL import Image
 
-from inkcalc import inkml, manifest, model, notation, store
-from inkcalc.augment.expressions import Expressions
-from inkcalc.calc import parser, typed
-from inkcalc.collector.intake import Intake
+from inkcalc import model
+from inkcalc.augment.synthesise.expressions import Expressions
+from inkcalc.calc.syntax import parser, typed
+from inkcalc.collector.server.intake import Intake
+from inkcalc.data import manifest, store
 from inkcalc.errors import InkcalcError
+from inkcalc.formats import inkml
+from inkcalc.maths import notation
 from inkcalc.symbols import builtin
 
 PIECES = [

@@ -3,9 +3,9 @@ import zipfile
 import numpy as np
 import pytest
 
-from inkcalc import inkml
-from inkcalc.augment.expressions import Expressions
+from inkcalc.augment.synthesise.expressions import Expressions
 from inkcalc.errors import InkcalcError
+from inkcalc.formats import inkml
 from inkcalc.symbols import builtin
 
 

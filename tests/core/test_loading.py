@@ -8,12 +8,12 @@ from helpers import difference, written
 from PIL import Image
 
 from inkcalc import bitmap
-from inkcalc.augment import paper
+from inkcalc.augment import photos
 from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
 from inkcalc.symbols import OPERATORS, builtin, folder_name, symbol_set
 
-DARK = Image.fromarray(paper.rendered(written("4"), 6)[..., 0])
+DARK = Image.fromarray(photos.rendered(written("4"), 6)[..., 0])
 GREY = np.asarray(DARK)
 SAVED = {
     "light.png": Image.fromarray(255 - GREY),

@@ -4,7 +4,7 @@ from helpers import run_json
 
 from inkcalc import bitmap
 from inkcalc.augment import starter
-from inkcalc.dataset import Dataset, Sample
+from inkcalc.data.dataset import Dataset, Sample
 from inkcalc.loading import load
 from inkcalc.train.audit import audit
 

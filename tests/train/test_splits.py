@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from inkcalc.augment.grow import grow
-from inkcalc.dataset import Dataset
+from inkcalc.data import splits
+from inkcalc.data.dataset import Dataset
 from inkcalc.loading import load
-from inkcalc.train import splits
 
 
 @pytest.fixture(scope="module")

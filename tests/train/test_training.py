@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 from helpers import run, run_json, written
 
-from inkcalc import model, store
+from inkcalc import model
 from inkcalc.augment import starter
 from inkcalc.calc.calculator import Calculator
+from inkcalc.data import store
 from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
 from inkcalc.symbols import DIGITS, OPERATORS, SETS
+from inkcalc.train.classifier.recipes import RECIPES
 from inkcalc.train.evaluate import evaluate
-from inkcalc.train.recipes import RECIPES
 from inkcalc.train.training import Plan, train
 
 
@@ -53,7 +54,7 @@ def test_the_users_model_alone_names_the_symbols(trained, tmp_path):
 
 
 def test_an_interrupted_run_resumes(starter_set, monkeypatch, tmp_path):
-    monkeypatch.setattr("inkcalc.train.fit._CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("inkcalc.train.classifier.fit._CHECKPOINT_SECONDS", 0)
     plan, steps = Plan("small-cnn", 8, mnist=False), []
 
     def watch(task, done, total):

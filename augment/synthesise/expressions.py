@@ -1,0 +1,211 @@
+"""An endless supply of labelled expressions: real ones recombined, and synthetic ones."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from inkcalc import seeds
+from inkcalc.augment.synthesise.distort import Hand, distort
+from inkcalc.augment.synthesise.formula import Bank, Formula
+from inkcalc.augment.synthesise.grammar import Grammar
+from inkcalc.augment.synthesise.handwrite import handwrite
+from inkcalc.data.dataset import Sample
+from inkcalc.maths import tree
+from inkcalc.maths.tree import RIGHT, ROOT
+from inkcalc.strokes import Floats
+from inkcalc.symbols import DIGITS, ZONE_METRICS, SymbolTable, builtin
+
+_SIGNS = ("add", "minus", "mul", "div", "pm", "ast")
+_RELATIONS = ("eq", "lt", "gt", "leq", "geq", "neq")
+_FUNCTIONS = ("sin", "cos", "tan", "log")
+_BRACKETS = (("lbracket", "rbracket"), ("lbrace", "rbrace"), ("bar", "bar"))
+_UNSWAPPED = ("sqrt", "dot", "cdot", "ldots")
+
+
+class Expressions:
+    """Draws on labelled `formulas`, and on single `samples` that have strokes. Either may be empty.
+
+    `made_up` is the share of expressions that come from the grammar, and not from the formulas.
+    """
+
+    def __init__(
+        self,
+        formulas: Sequence[Formula],
+        samples: Sequence[Sample],
+        table: SymbolTable,
+        seed: int,
+        made_up: float = 0.3,
+    ) -> None:
+        self._made_up = made_up
+        self._rng, self._dice = seeds.generator(seed), random.Random(seed)
+        self._formulas, self._table = [f for f in formulas if len(tree.roots(f.edges)) == 1], table
+        self.bank = Bank(formulas, samples, self._rng)
+        own = [label for label in self.bank.glyphs if label not in builtin().symbols]
+        self._grammar = Grammar(self.bank, own, self._dice)
+
+        self._letters = [c for c in self.bank.glyphs if len(table[c].glyph) == 1 and table[c].glyph.isalpha()] + own
+        self._weights = [math.sqrt(len(self.bank.glyphs[label])) for label in self._letters]
+        # CROHME has some expressions a hundred times over; drawing those less often keeps them from being memorised.
+        copies = Counter(tuple(sorted(formula.labels)) for formula in self._formulas)
+        shares = [copies[tuple(sorted(formula.labels))] ** -0.4 for formula in self._formulas]
+        self._cumulative = np.cumsum(shares).tolist()
+        self._parts: dict[tuple[bool, int], list[Formula]] = defaultdict(list)
+        for formula in self._formulas:
+            for first, (_, relation) in enumerate(formula.edges):
+                if relation != RIGHT:
+                    part = formula.only(formula.under(first))
+                    self._parts[_kind(part, relation)].append(part)
+
+    def one(self) -> Formula:
+        """One line, in a random hand."""
+        chance = self._dice.random
+        if not self._formulas or chance() < self._made_up:
+            formula = handwrite(self._grammar.expression(), self.bank, self._table, self._rng)
+        else:
+            formula = self._real()
+            if chance() < 0.3:
+                formula = self._spliced(formula)
+            if chance() < 0.35:
+                formula = self._with_part_swapped(formula)
+            if chance() < 0.75:
+                formula = self._with_symbols_swapped(formula, self._renamed(formula) if chance() < 0.7 else None)
+        if chance() < 0.12:
+            formula = self._spread(formula)
+        hand, strength = Hand.random(self._rng), self._dice.uniform(0.4, 1.4)
+        return replace(formula, points=distort(formula.points, formula.owner, self._rng, hand, strength))
+
+    def lines(self, count: int) -> Formula:
+        """Several lines, one under another."""
+        page = self.one()
+        for _ in range(count - 1):
+            line = self.one()
+            x = self._dice.gauss(0, 0.6) if self._dice.random() < 0.75 else self._dice.uniform(-2, 6)
+            corner = np.array([page.box[0] + x, page.box[3] + self._dice.uniform(0.05, 1.2) ** 2 + 0.1])
+            page = page.joined(line.moved(corner - line.box[:2]))
+        return page
+
+    def _real(self) -> Formula:
+        return self._dice.choices(self._formulas, cum_weights=self._cumulative)[0]
+
+    def _joint(self, formula: Formula) -> int | None:
+        """A sign on the main row, outside all brackets, where the line can be cut."""
+        depth, joints = 0, []
+        for index in tree.row(formula.slots, tree.roots(formula.edges)[0]):
+            label = formula.labels[index]
+            depth += (label in ("lp", "lbracket", "lbrace")) - (label in ("rp", "rbracket", "rbrace"))
+            plain = (index, tree.BELOW) not in formula.slots and (index, RIGHT) in formula.slots
+            if label in _SIGNS + _RELATIONS and plain and depth == 0 and formula.edges[index][0] != ROOT:
+                joints.append(index)
+        return self._dice.choice(joints) if joints else None
+
+    def _spread(self, formula: Formula) -> Formula:
+        """With wide gaps around the signs of its main row, and some drift across them, as on unlined paper."""
+        shift, width = np.zeros((len(formula.labels), 2), np.float32), self._dice.uniform(0.2, 1.8)
+        main = list(tree.row(formula.slots, tree.roots(formula.edges)[0]))
+        for before, after in pairwise(main):
+            if {formula.labels[before], formula.labels[after]} & {*_SIGNS, *_RELATIONS, "slash"}:
+                shift[formula.under(after)] += width * self._dice.uniform(0.4, 1.4), self._dice.gauss(0, 0.12 * width)
+        return replace(formula, points=formula.points + shift[formula.owner, None])
+
+    def _spliced(self, formula: Formula) -> Formula:
+        """The start of this line with the end of another, or either alone."""
+        other = self._real()
+        cut, other_cut = self._joint(formula), self._joint(other)
+        if cut is None or other_cut is None:
+            return formula
+        dropped = set(formula.under(cut))
+        kept = [index for index in range(len(formula.labels)) if index not in dropped]
+        if self._dice.random() < 0.25:
+            return formula.only(kept if self._dice.random() < 0.5 else formula.under(formula.slots[cut, RIGHT]))
+        offset = _left_middle(formula.boxes[cut]) - _left_middle(other.boxes[other_cut])
+        tail = other.only(other.under(other_cut)).moved(offset)
+        return formula.only(kept).joined(tail, (kept.index(formula.edges[cut][0]), RIGHT))
+
+    def _with_part_swapped(self, formula: Formula) -> Formula:
+        """A numerator, script or radicand replaced by one of like shape from another expression."""
+        firsts = [index for index, (_, relation) in enumerate(formula.edges) if relation != RIGHT]
+        if not firsts:
+            return formula
+        first = self._dice.choice(firsts)
+        parent, relation = formula.edges[first]
+        old = formula.under(first)
+        part = formula.only(old)
+        donors = self._parts.get(_kind(part, relation))
+        if not donors or formula.labels[parent] in tree.LIMITED or "prime" in part.labels:
+            return formula
+        donor = self._dice.choice(donors)
+        if {"prime", "rightarrow", "eq"} & set(donor.labels):
+            return formula
+        scale = (part.box[2:] - part.box[:2] + 0.02) / (donor.box[2:] - donor.box[:2] + 0.02)
+        kept = [index for index in range(len(formula.labels)) if index not in old]
+        placed = donor.moved(part.box[:2] - donor.box[:2] * scale, scale)
+        return formula.only(kept).joined(placed, (kept.index(parent), relation))
+
+    def _renamed(self, formula: Formula) -> list[str]:
+        """New labels that keep the expression's sense: every `a` may become a `q`, any digit another."""
+        dice = self._dice
+        names: dict[str, str] = {}
+        for label in dict.fromkeys(formula.labels):
+            if label in self._letters and label != "d" and dice.random() < 0.4:
+                names[label] = dice.choices(self._letters, self._weights)[0]
+            elif label in _FUNCTIONS and dice.random() < 0.3:
+                names[label] = dice.choice(_FUNCTIONS)
+        if dice.random() < 0.1:
+            names["lp"], names["rp"] = dice.choice(_BRACKETS)
+        labels = []
+        for index, label in enumerate(formula.labels):
+            between = formula.edges[index][1] == RIGHT and formula.edges[index][0] != ROOT
+            if label in DIGITS and dice.random() < 0.35:
+                label = dice.choice(DIGITS)
+            elif between and (index, tree.BELOW) not in formula.slots and dice.random() < 0.12:
+                label = dice.choice(next((kin for kin in (_SIGNS, _RELATIONS) if label in kin), [label]))
+            labels.append(names.get(label, label))
+        return [new if new in self.bank else old for new, old in zip(labels, formula.labels, strict=True)]
+
+    def _with_symbols_swapped(self, formula: Formula, labels: list[str] | None) -> Formula:
+        """Renamed symbols, and a share of the others, redrawn in their places by other writers."""
+        labels = labels or formula.labels
+        share = self._dice.uniform(0, 0.5)
+        habits: dict[str, tuple[Floats, float, float]] = {}
+        drawn: dict[int, Floats] = {}
+        for index, (new, old) in enumerate(zip(labels, formula.labels, strict=True)):
+            fixed = old in _UNSWAPPED or (index, tree.BELOW) in formula.slots
+            if new != old or (not fixed and self._dice.random() < share):
+                if new not in habits or self._dice.random() < 0.4:
+                    habits[new] = self.bank.pick(new, self._rng)
+                drawn[index] = self._fitted(habits[new], formula.boxes[index].tolist(), old, new)
+        pieces, owners = [], []
+        for stroke, symbol in enumerate(formula.owner.tolist()):
+            if symbol not in drawn or symbol not in owners:
+                pieces.append(drawn.get(symbol, formula.points[stroke : stroke + 1]))
+                owners += [symbol] * len(pieces[-1])
+        return Formula(np.concatenate(pieces), np.array(owners), labels, formula.edges)
+
+    def _fitted(self, glyph: tuple[Floats, float, float], box: list[float], old: str, new: str) -> Floats:
+        points, width, height = glyph
+        left, top, right, bottom = box
+        zone, y = self._table[new].zone, (top + bottom) / 2
+        if zone in ("middle", "low", "high"):
+            across = down = max(right - left, bottom - top)
+        else:
+            (was, was_at), (wanted, at) = ZONE_METRICS[self._table[old].zone], ZONE_METRICS[zone]
+            em = (bottom - top) / was
+            down = em * wanted / max(height, 0.3)
+            room = (right - left + 0.25 * em) / max(width * down, 1e-3)
+            across, y = down * min(max(room, 0.7), 1), y + em * (at - was_at)
+        return points * np.array([across, down], np.float32) + np.array([(left + right) / 2, y], np.float32)
+
+
+def _left_middle(box: Floats) -> Floats:
+    return np.array([box[0], (box[1] + box[3]) / 2])
+
+
+def _kind(part: Formula, relation: int) -> tuple[bool, int]:
+    """Parts of one kind can stand in for each other: both scripts or neither, and alike in shape."""
+    width, height = (part.box[2:] - part.box[:2] + 0.02).tolist()
+    return relation in (tree.SUP, tree.SUB), round(4 * math.log(width / height))

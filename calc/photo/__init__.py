@@ -1,0 +1,4 @@
+"""From a photo, scan or screenshot to strokes, and so to lines.
+
+May import: the core, `read` and the calculator's results.
+"""

@@ -1,0 +1,4 @@
+"""From typed text or read tokens to a syntax tree.
+
+May import: the core.
+"""

@@ -1,0 +1,4 @@
+"""Other people's file formats, with reading beside writing.
+
+May import: the core's own modules, `disk`, `maths` and `data`.
+"""

@@ -1,0 +1,4 @@
+"""Self-contained HTML reports.
+
+May import: the core and `train.scoring`.
+"""
