@@ -93,8 +93,6 @@ def _json_sample(record: dict[str, Any], file: str, table: SymbolTable) -> Sampl
         strokes = checked([(point["x"], point["y"]) for point in stroke] for stroke in record["strokes"])
     else:
         label, strokes = record["label"], checked(record["strokes"])
-        if "quality" in record:  # UNIPEN, whose y points up
-            strokes = [stroke * (1, -1) for stroke in strokes]
     writer, split = str(record.get("writer") or ""), str(record.get("split") or "")
     return Sample(file, table[str(label)].name, writer=writer, split=split, strokes=strokes)
 

@@ -58,5 +58,5 @@ def test_written_truth_reads_back():
 def test_a_time_channel_is_left_out(real):
     with zipfile.ZipFile(real / "strokes/mathwriting.zip") as archive:
         inks = [inkml.read(archive.read(name)) for name in archive.namelist() if name.endswith(".inkml")]
-    assert len(inks) == 11
+    assert len(inks) == 300
     assert all(ink.strokes and ink.strokes[0].shape[1] == 2 for ink in inks)
