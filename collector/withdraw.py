@@ -6,7 +6,6 @@ from pathlib import Path
 from inkcalc.data import manifest, store
 from inkcalc.disk.files import write_whole
 from inkcalc.errors import InkcalcError
-from inkcalc.formats import pictures
 
 
 def withdraw(writer: str, data: Path | str) -> int:
@@ -32,8 +31,7 @@ def withdraw(writer: str, data: Path | str) -> int:
                 write_whole(path, "".join([manifest.header(**header), *kept]).encode())
     for file in set(data.rglob("*.png")) - listed:
         with suppress(InkcalcError, FileNotFoundError):
-            with pictures.opened(file.read_bytes()) as picture:
-                record = store.record_of(picture)
+            record = store.record_in(file.read_bytes())
             if record and record.writer == writer:
                 file.unlink()
                 removed += 1

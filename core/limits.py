@@ -13,6 +13,8 @@ INKML_NESTING = 200
 STROKES = 5_000
 POINTS = 1_000_000
 COORDINATE = 1e12
+CLOCK = 1e19
+"""A point's time or pressure. Some devices count nanoseconds since 1970."""
 LINE_STROKES = 400
 """Strokes that no gap separates into lines; the reader compares every pair of them."""
 

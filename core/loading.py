@@ -2,14 +2,15 @@
 
 import csv
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from inkcalc import bitmap, limits
-from inkcalc.data import labelling, manifest, shards, store
-from inkcalc.data.dataset import Dataset, Sample, Skipped
+from inkcalc.data import cleaning, labelling, manifest, shards, store
+from inkcalc.data.dataset import Dataset, Sample, Skipped, drawing_id_of, link_variants
 from inkcalc.disk.entries import Entry, entries
 from inkcalc.errors import InkcalcError
-from inkcalc.formats import bulk, pictures
+from inkcalc.formats import bulk, pictures, png
 from inkcalc.progress import Progress, silent
 from inkcalc.symbols import TABLE_FILE, SymbolTable, builtin, decoded
 
@@ -36,13 +37,19 @@ def load(path: Path | str, progress: Progress = silent, variants: bool = True) -
         for found in _found(files, source, table, variants, progress):
             if isinstance(found, Skipped):
                 skipped.append(found)
-            else:
+            elif variants or not found[1].parent:
                 found[1].source = source
+                found[1].drawing_id = found[1].drawing_id or drawing_id_of(found[0], found[1].strokes)
                 pairs.append(found)
     if not pairs:
         hint = f"{skipped[0].file}: {skipped[0].reason}" if skipped else "expected a folder of pictures for each class"
         raise InkcalcError(f"no samples in {path} ({hint})")
     dataset = Dataset.of(pairs)
+    ids = {sample.file: sample.drawing_id for sample in dataset.samples}
+    for sample in dataset.samples:
+        if sample.parent and sample.parent != sample.drawing_id:
+            sample.drawing_id = ids.get(sample.parent, sample.parent)
+    link_variants(dataset.samples)
     dataset.skipped, dataset.table = skipped, table
     if len(dataset.classes) > limits.CLASSES:
         raise InkcalcError(f"{path} has more than {limits.CLASSES:,} classes")
@@ -78,18 +85,22 @@ def _found(files: list[Entry], source: str, table: SymbolTable, variants: bool, 
 
 
 def _picture(entry: Entry, sample: Sample, known: dict[str, str]) -> tuple[bitmap.Pixels, Sample]:
-    content, record, finished = entry.read(), None, "augmented" in known
-    if (grey := pictures.plain_grey(content)) is None:
+    content = entry.read()
+    if (grey := png.read(content)) is None and (grey := pictures.plain_grey(content)) is None:
         with pictures.opened(content) as picture:
-            record = store.record_of(picture)
-            finished, grey = bool(record or finished) and picture.mode == "L", pictures.grey_of(picture)
-    finished &= grey.shape == (bitmap.SIZE,) * 2
-    if record:
-        sample.strokes, sample.writer, sample.device = record.strokes or None, record.writer, record.device
+            grey = pictures.grey_of(picture)
+    if record := store.record_in(content):
+        sample = (
+            record.sample(sample.file, sample.label)
+            if not sample.split
+            else replace(record.sample(sample.file, sample.label), split=sample.split)
+        )
+    finished = bool(record or "augmented" in known) and grey.shape == (bitmap.SIZE,) * 2
     sample.writer = sample.writer or known.get("writer", "")
-    sample.parent = known.get("parent", "")
+    sample.parent = sample.parent or known.get("parent", "")
     sample.split = sample.split or known.get("split", "")
-    return (grey if finished and grey[0, 0] == 0 and grey.any() else bitmap.from_grey(grey)), sample
+    sample.drawing_id = sample.drawing_id or drawing_id_of(grey, sample.strokes)
+    return (grey if finished and grey.any() else cleaning.from_grey(grey)), sample
 
 
 def _facts(files: list[Entry]) -> Iterator[tuple[tuple[str, str], dict[str, str]]]:

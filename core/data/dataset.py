@@ -3,12 +3,19 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkcalc.bitmap import SIZE, Pixels
-from inkcalc.strokes import Ints, Stroke
+from inkcalc.data.pen import Pen
+from inkcalc.strokes import Ints, Stroke, Strokes
 from inkcalc.symbols import SymbolTable, builtin
+
+DECIMALS = 4
+"""Of stored coordinates, times and pressures."""
+_ID_DIGITS = 16
 
 
 @dataclass(slots=True)
@@ -20,11 +27,30 @@ class Sample:
     source: str = ""
     writer: str = ""
     parent: str = ""
-    """For a variant, the file of the original that it was made from."""
+    """For a variant, the file of the original that it was made from; its `drawing_id` if that is not in the set."""
     split: str = ""
     """`train`, `val` or `test`, where the set's makers chose one."""
     strokes: list[Stroke] | None = None
     device: str = ""
+    pen: Pen | None = None
+    drawing_id: str = ""
+    """Names the drawing, and is the same in every copy, export and variant of it. Loading always fills it in."""
+
+
+def drawing_id_of(pixels: NDArray[Any], strokes: Strokes | None = None) -> str:
+    """The id of a drawing that has none yet: a digest of its strokes, or else of its picture as it came."""
+    if not strokes:
+        return hashlib.sha256(pixels.tobytes()).hexdigest()[:_ID_DIGITS]
+    points = np.round(np.concatenate(strokes, dtype=np.float64), DECIMALS) + 0.0  # adding turns −0 into 0
+    return hashlib.sha256(points.tobytes()).hexdigest()[:_ID_DIGITS]
+
+
+def link_variants(samples: Sequence[Sample]) -> None:
+    """Point each variant's `parent` at the file of the original that has its `drawing_id`."""
+    originals = {sample.drawing_id: sample.file for sample in samples if not sample.parent}
+    for sample in samples:
+        if sample.parent:
+            sample.parent = originals.get(sample.drawing_id, sample.drawing_id)
 
 
 @dataclass(frozen=True)

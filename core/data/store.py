@@ -1,34 +1,82 @@
-"""A collected sample on disk: one PNG in its class folder, with its strokes and writer in a text chunk."""
+"""A stored sample: one PNG in its class folder, with its strokes, writer and lineage in a text chunk."""
 
-import io
 import json
 import re
 import secrets
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PIL import Image, PngImagePlugin
 
 from inkcalc import bitmap
+from inkcalc.data.dataset import DECIMALS, Sample, drawing_id_of
+from inkcalc.data.pen import Pen
 from inkcalc.disk.files import write_whole
 from inkcalc.errors import InkcalcError
-from inkcalc.strokes import Stroke, Strokes, checked
+from inkcalc.formats import png
+from inkcalc.strokes import Floats, Stroke, Strokes, checked
 
-FORMAT = 1
-CHUNK = "inkcalc"
+FORMAT = 2
 WRITER = r"w[0-9a-f]{8}"
 REJECTED = ".rejected"
 """Rejected samples keep their paths under this folder, which loading passes over."""
 
 
-@dataclass
+@dataclass(frozen=True, slots=True)
 class Record:
-    """What a sample's text chunk says."""
+    """What a sample's text chunk says. The fields are those of `Sample`."""
 
     strokes: list[Stroke]
     writer: str
     device: str
+    pen: Pen | None = None
+    split: str = ""
+    drawing_id: str = ""
+    variant: bool = False
+
+    @classmethod
+    def of(cls, image: bitmap.Pixels, sample: Sample) -> "Record":
+        """The record that stores a sample as it is."""
+        drawing_id = sample.drawing_id or drawing_id_of(image, sample.strokes)
+        strokes = sample.strokes or []
+        return cls(strokes, sample.writer, sample.device, sample.pen, sample.split, drawing_id, bool(sample.parent))
+
+    def varied(self, strokes: Strokes = ()) -> "Record":
+        """The record of a variant of this sample, with the variant's own strokes if it is to keep any."""
+        return replace(self, strokes=list(strokes), pen=None, variant=True)
+
+    def sample(self, file: str, label: str) -> Sample:
+        """The inverse of `of`. A variant's `parent` is left for `link_variants` to find."""
+        parent = self.drawing_id if self.variant else ""
+        strokes = self.strokes or None
+        return Sample(file, label, "", self.writer, parent, self.split, strokes, self.device, self.pen, self.drawing_id)
+
+    def fields(self) -> dict[str, Any]:
+        """For JSON, without what is unknown."""
+        fields = {
+            "writer": self.writer,
+            "device": self.device,
+            "split": self.split,
+            "drawing_id": self.drawing_id,
+            "variant": self.variant,
+            "strokes": listed(self.strokes),
+        }
+        if self.pen:
+            fields |= {"times": listed(self.pen.times), "pressures": listed(self.pen.pressures), "pad": self.pen.pad}
+        return {name: value for name, value in fields.items() if value}
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Record":
+        """The inverse of `fields`, for untrusted values."""
+        strokes = checked(fields.get("strokes") or ())
+        pen = Pen.checked(strokes, fields.get("times"), fields.get("pressures"), fields.get("pad"))
+        writer, device, split, drawing_id = (
+            str(fields.get(name) or "") for name in ("writer", "device", "split", "drawing_id")
+        )
+        return cls(strokes, writer, device, pen, split, drawing_id, bool(drawing_id) and fields.get("variant") is True)
 
 
 def new_writer() -> str:
@@ -60,27 +108,32 @@ def move(data: Path, file: str, to: str) -> str:
 
 def encode(pixels: bitmap.Pixels, record: Record) -> bytes:
     """The PNG file of a sample."""
-    fields = {"format": FORMAT, "writer": record.writer, "device": record.device, "strokes": listed(record.strokes)}
-    info = PngImagePlugin.PngInfo()
-    info.add_text(CHUNK, json.dumps(fields, separators=(",", ":")))
-    content = io.BytesIO()
-    Image.fromarray(pixels).save(content, "PNG", pnginfo=info)
-    return content.getvalue()
+    return png.write(pixels, chunk(record))
 
 
-def listed(strokes: Strokes) -> list[list[list[float]]]:
-    """Strokes as nested lists for JSON."""
-    return [np.round(stroke.astype(np.float64), 4).tolist() for stroke in strokes]
+def chunk(record: Record) -> bytes:
+    """The text chunk for `png.write`. All the variants of one original can share theirs."""
+    return png.text_chunk(json.dumps({"format": FORMAT} | record.fields(), separators=(",", ":")))
 
 
-def record_of(picture: Image.Image) -> Record | None:
-    """The record in a picture that inkcalc saved; None for any other picture."""
-    if CHUNK not in picture.info:
-        return None
+def listed(arrays: Sequence[Floats]) -> list[Any]:
+    """Strokes, or their times or pressures, as nested lists for JSON."""
+    return [np.round(array.astype(np.float64), DECIMALS).tolist() for array in arrays]
+
+
+def record_in(content: bytes) -> Record | None:
+    """The record in a file that inkcalc saved; None for any other file."""
+    text = png.text_in(content)
+    return None if text is None else parsed(text)
+
+
+@lru_cache(maxsize=4096)  # an original's variants all have the same text
+def parsed(text: bytes) -> Record:
+    """The record that a chunk's text spells."""
     try:
-        fields = json.loads(picture.info[CHUNK])
+        fields = json.loads(text)
         if fields["format"] > FORMAT:
             raise InkcalcError(f"saved in format {fields['format']} by a newer inkcalc; upgrade to open it")
-        return Record(checked(fields["strokes"]), str(fields["writer"]), str(fields["device"]))
+        return Record.from_fields(fields)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InkcalcError("its inkcalc text chunk is damaged") from error

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from inkcalc import bitmap, limits
 from inkcalc.bitmap import SIZE, Pixels
+from inkcalc.data import cleaning
 from inkcalc.data.dataset import Sample, Skipped
 from inkcalc.disk.entries import Entry
 from inkcalc.errors import InkcalcError
@@ -131,7 +132,13 @@ def _npz(entry: Entry, table: SymbolTable) -> Found:
     if not parts:
         raise InkcalcError("holds neither x_train and y_train nor images and labels")
     for x, y, writers in parts:
-        yield from _arrays(f"{entry.name}/{x}", arrays[x], arrays[y], classes, _split_in(x), table, arrays.get(writers))
+        file = f"{entry.name}/{x}"
+        for found in _arrays(file, arrays[x], arrays[y], classes, _split_in(x), table, arrays.get(writers)):
+            if "parents" in arrays and not isinstance(found, Skipped):
+                at = int(found[1].file.rpartition("#")[2])
+                found[1].parent = f"{file}#{arrays['parents'][at]}" if arrays["parents"][at] >= 0 else ""
+                found[1].split = str(arrays["splits"][at])
+            yield found
 
 
 _NPZ_PARTS = ("", "_train", "_val", "_test")
@@ -182,7 +189,7 @@ def _arrays(
     for number, (image, name) in enumerate(zip(images, names, strict=True)):
         sample = Sample(f"{file}#{number}", name, writer=who[number] if who else "", split=split)
         try:
-            yield (image if ready and inked[number] else bitmap.from_grey(image)), sample
+            yield (image if ready and inked[number] else cleaning.from_grey(image)), sample
         except InkcalcError as error:
             yield Skipped(sample.file, str(error))
 

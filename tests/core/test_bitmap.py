@@ -4,6 +4,7 @@ from helpers import difference, written
 
 from inkcalc import bitmap
 from inkcalc.augment import photos, starter
+from inkcalc.data import cleaning
 from inkcalc.symbols import SETS
 
 
@@ -23,7 +24,7 @@ def test_scale_and_place_do_not_matter():
 
 def test_a_dot_stays_a_dot():
     disc = np.hypot(*np.mgrid[-20:20, -20:20]) < 17
-    for image in (bitmap.from_strokes([np.array([[3.0, 4]])]), bitmap.from_grey(disc * 255)):
+    for image in (bitmap.from_strokes([np.array([[3.0, 4]])]), cleaning.from_grey(disc * 255)):
         assert 8 < np.count_nonzero(image) < 40
 
 
@@ -31,4 +32,4 @@ def test_a_dot_stays_a_dot():
 def test_a_shadow_is_not_ink(seed):
     clean = photos.enlarged(bitmap.from_strokes(written("3")))
     shaded = photos.degraded(clean, "lighting", 0.55, np.random.default_rng(seed))
-    assert difference(bitmap.from_grey(shaded[..., 0]), bitmap.from_grey(clean[..., 0])) < 6
+    assert difference(cleaning.from_grey(shaded[..., 0]), cleaning.from_grey(clean[..., 0])) < 6

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 from helpers import written
-from PIL import Image
 
 from inkcalc import model
 from inkcalc.augment.synthesise.expressions import Expressions
@@ -55,9 +54,7 @@ def expression(text):
 
 
 def metadata(text):
-    picture = Image.new("L", (1, 1))
-    picture.info[store.CHUNK] = text
-    store.record_of(picture)
+    store.parsed(text.encode())
 
 
 def model_manifest(text):

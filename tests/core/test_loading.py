@@ -7,8 +7,8 @@ import pytest
 from helpers import difference, written
 from PIL import Image
 
-from inkcalc import bitmap
 from inkcalc.augment import photos
+from inkcalc.data import cleaning
 from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
 from inkcalc.symbols import OPERATORS, builtin, folder_name, symbol_set
@@ -33,7 +33,7 @@ def test_any_way_of_saving_gives_the_same_bitmap(tmp_path, name):
     SAVED[name].save(tmp_path / "Train/FOUR" / name)
     found = load(tmp_path)
     assert found.classes == ["4"]
-    assert difference(found.images[0], bitmap.from_grey(GREY)) < 9
+    assert difference(found.images[0], cleaning.from_grey(GREY)) < 9
 
 
 def test_blank_and_broken_files_are_named_and_strays_passed_over(data):

@@ -15,6 +15,7 @@ from inkcalc import bitmap
 from inkcalc.augment import photos
 from inkcalc.bitmap import Pixels
 from inkcalc.calc.read.reader import Reader
+from inkcalc.data import cleaning
 from inkcalc.data.dataset import Dataset
 from inkcalc.disk.entries import entries
 from inkcalc.disk.files import write_whole
@@ -111,7 +112,7 @@ def _read(problems: list[Problem], reader: Reader, change: _Change) -> float:
 def _classified(data: Dataset, judge: Classifier, change: _Change) -> float:
     def seen(image: Pixels) -> Pixels:
         try:
-            return bitmap.from_grey(cv2.cvtColor(change(photos.enlarged(image)), cv2.COLOR_RGB2GRAY))
+            return cleaning.from_grey(cv2.cvtColor(change(photos.enlarged(image)), cv2.COLOR_RGB2GRAY))
         except InkcalcError:
             return bitmap.dot()
 
