@@ -96,8 +96,7 @@ def serve(
     import uvicorn
 
     from inkcalc.calc.calculator import Calculator
-    from inkcalc.collector.server import Tokens, make_app
-    from inkcalc.collector.server.intake import Intake
+    from inkcalc.collector.server import Intake, Tokens, make_app
 
     intake, calculator = Intake(data, symbols, goal), Calculator(model)
     calculator.ink([])  # a wrong model folder is reported now, not to the first contributor

@@ -48,7 +48,7 @@ class CollectScreen(Screen):
         session, drawn, upright = self.session, bool(self.pad.strokes), area.height > area.width
         # The writing hand would hide whatever lies on its side, so the prompt goes on the other.
         free, busy = ("right", "left") if self.left_handed else ("left", "right")
-        self._progress(frame, frame.take(area, "bottom", 3.4 * (1 + (len(session.counts) > 20 or upright))))
+        self._progress(frame, frame.take(area, "bottom", 6.8 if len(session.counts) > 20 or upright else 3.4))
         frame.row(frame.take(area, "bottom", 2.6), self._settings(), size=0.85)
         self._prompt(frame, frame.take(area, *(("top", 11) if upright else (free, 15))), upright)
         buttons = [

@@ -45,7 +45,10 @@ class ReviewScreen(Screen):
         self._grip = gesture.at[1]
         for cell, item in self.cells if gesture.phase == "up" and gesture.tap else ():
             if cell.collidepoint(gesture.at):
-                self.chosen = [one for one in self.chosen if one is not item] + [item] * (item not in self.chosen)
+                if item in self.chosen:
+                    self.chosen.remove(item)
+                else:
+                    self.chosen.append(item)
                 self._message = f"{item.file}  {item.reason}"
 
     def scroll(self, notches: float) -> None:

@@ -63,7 +63,7 @@ class Frame:
         self.card(rect, fill, theme.BLUE if lit else theme.LINE)
         colour = theme.CARD if fill == theme.BLUE else theme.INK if button.action else (170, 176, 192)
         hinted = bool(button.key) and rect.height > 2.7 * self.em
-        self.fitted(button.label, rect.move(0, -0.42 * self.em * hinted), size, colour, lit)
+        self.fitted(button.label, rect.move(0, -0.42 * self.em) if hinted else rect, size, colour, lit)
         if hinted:
             hint = button.key.title().replace("Return", "Enter")
             self.fitted(hint, rect.move(0, 0.72 * self.em), 0.66, theme.PALE_BLUE if lit else theme.FAINT)
