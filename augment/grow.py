@@ -17,7 +17,8 @@ from inkcalc.augment.settings import Settings
 from inkcalc.augment.synthesise.distort import redrawn
 from inkcalc.data import manifest, shards, store
 from inkcalc.data.dataset import Dataset, Skipped
-from inkcalc.disk.files import require_free, require_outside, staged
+from inkcalc.disk.files import staged
+from inkcalc.disk.outputs import require_free, require_outside
 from inkcalc.errors import InkcalcError
 from inkcalc.formats.pictures import png
 from inkcalc.loading import load

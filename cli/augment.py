@@ -66,7 +66,8 @@ def augment(
 def _preview(data: Path, out: Path | None, settings: Settings, seed: int, as_json: bool) -> None:
     """`out` may name the picture or its folder. A preview replaces only the one before it."""
     from inkcalc.augment.contact_sheet import contact_sheet
-    from inkcalc.disk.files import require_outside, write_whole
+    from inkcalc.disk.files import write_whole
+    from inkcalc.disk.outputs import require_outside
     from inkcalc.loading import load
 
     file = out if out and out.suffix.lower() == ".png" else (out or Path()) / "inkcalc-preview.png"

@@ -58,10 +58,12 @@ def audit(data: Data, report: Report = Path("inkcalc-audit.html"), as_json: AsJs
     Example: inkcalc audit my-data
     """
     from inkcalc.disk.files import write_whole
+    from inkcalc.disk.outputs import require_replaceable
     from inkcalc.loading import load
     from inkcalc.train import audit as auditing
     from inkcalc.train.audit.report import audit_page
 
+    require_replaceable(report, data)
     with progress_bars() as progress:
         loaded = load(data, progress, variants=False)
         progress("Checking", 0, 1)

@@ -14,7 +14,8 @@ from inkcalc.collector.paper import read_sheet
 from inkcalc.data import labelling, manifest, store
 from inkcalc.data.dataset import Dataset, Sample, Skipped
 from inkcalc.disk.entries import entries
-from inkcalc.disk.files import require_outside, staged, write_whole
+from inkcalc.disk.files import staged, write_whole
+from inkcalc.disk.outputs import require_outside
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import pictures
 from inkcalc.loading import load

@@ -10,7 +10,8 @@ import numpy as np
 
 from inkcalc.data import splits, store
 from inkcalc.data.dataset import Dataset
-from inkcalc.disk.files import require_free, staged
+from inkcalc.disk.files import staged
+from inkcalc.disk.outputs import require_free
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import inkml
 from inkcalc.formats.bulk import CLASSES_FILE

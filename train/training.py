@@ -15,7 +15,8 @@ from inkcalc import model
 from inkcalc.augment import starter
 from inkcalc.data import splits
 from inkcalc.data.dataset import Dataset, Skipped
-from inkcalc.disk.files import require_free, staged
+from inkcalc.disk.files import staged
+from inkcalc.disk.outputs import require_free
 from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
 from inkcalc.progress import Progress, silent

@@ -8,7 +8,8 @@ from pathlib import Path
 from inkcalc import limits
 from inkcalc.augment.synthesise.expressions import Expressions
 from inkcalc.augment.synthesise.formula import formulas_in, single_symbols
-from inkcalc.disk.files import require_free, staged
+from inkcalc.disk.files import staged
+from inkcalc.disk.outputs import require_free
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import inkml
 from inkcalc.loading import load

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from inkcalc.data import manifest
-from inkcalc.disk.files import require_free, staged
+from inkcalc.disk.files import locked, make_folder, rename, staged, sync_folder, sync_tree
+from inkcalc.disk.outputs import OWN_PREFIX, require_free
 from inkcalc.errors import InkcalcError
 
 _MARKER = re.compile(r"shard-(\d{1,5})-of-(\d{1,5})\.(done|begun)")
@@ -33,35 +34,35 @@ def missing(names: Iterable[str]) -> list[str]:
 @contextmanager
 def staged_part(out: Path, part: int, parts: int, header: str) -> Iterator[Path]:
     """A folder whose files join `out` when the block ends well. `out` is new, or holds parts of the same run."""
-    from filelock import FileLock
-
     out, marker = out.resolve(), f"shard-{part}-of-{parts}"
-    own = out.with_name(f".{out.name}.{marker}")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(out.with_name(f".{out.name}.shards.lock"))
-    with lock:
-        _require_same_run(out, header)
+    own, lock = out / f"{OWN_PREFIX}{marker}", out / f"{OWN_PREFIX}shards.lock"
+    if out.is_file():
+        require_free(out)
+    make_folder(out)
+    with locked(lock):
+        _require_parts_of(out, header)
     shutil.rmtree(own, ignore_errors=True)
     with staged(own) as stage:
         yield stage
-    with lock:
-        _require_same_run(out, header)
-        out.mkdir(exist_ok=True)
+    with locked(lock):
+        _require_parts_of(out, header)
         (out / f"{marker}.begun").touch()
-        (own / manifest.FILE).replace(out / manifest.FILE)
+        rename(own / manifest.FILE, out / manifest.FILE)
         for path in sorted(own.rglob("*")):
             if path.is_dir():
                 (out / path.name).mkdir(exist_ok=True)
             else:
-                path.replace(out / path.relative_to(own))
+                rename(path, out / path.relative_to(own))
         shutil.rmtree(own)
-        (out / f"{marker}.begun").replace(out / f"{marker}.done")
+        sync_tree(out)
+        rename(out / f"{marker}.begun", out / f"{marker}.done")
         if not missing(path.name for path in out.iterdir()):
             for path in out.glob("shard-*-of-*.*"):
                 path.unlink()
+        sync_folder(out)
 
 
-def _require_same_run(out: Path, header: str) -> None:
+def _require_parts_of(out: Path, header: str) -> None:
     names = [path.name for path in out.iterdir()] if out.is_dir() else []
     if not missing(names):
         require_free(out)

@@ -1,80 +1,169 @@
-"""Writing files and folders so that a kill or a full disk never leaves half of one."""
+"""Writing files and folders so that a kill, a full disk or a power cut never leaves half of one."""
 
+import ctypes
+import errno
 import os
 import secrets
 import shutil
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from inkcalc.disk.outputs import OWN_PREFIX, require_free
 from inkcalc.errors import InkcalcError
+
+MOVING = f"{OWN_PREFIX}moving"
+"""A finished stage has this name while its contents move up into the output folder."""
+
+_HELD_OPEN = (5, 32)
+"""Windows's errors for a file that another program, usually a virus scanner, has open."""
+_RETRY_SECONDS = (0.05, 0.1, 0.2, 0.5, 1, 2, 4, 8)
+_CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.EBADF, errno.EACCES, errno.ENOTTY)
+"""Network and FUSE disks answer so when they have no way to sync a folder."""
+_SYNC_THREADS = 16
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """Write a file that is on disk, whole, when this returns, and absent or unchanged if it does not."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    with drafted(path) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A hidden file that becomes `path`, on disk, when the block ends well."""
+    make_folder(path.parent)
     draft = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        yield draft
+        _sync_file(draft)
+        with suppress(OSError):  # there is no earlier file, or the disk has no modes
+            shutil.copymode(path, draft)
+        rename(draft, path)
     except OSError as error:
-        if draft.exists():
-            draft.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from error
-    if os.name == "posix":
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+    sync_folder(path.parent)
 
 
 @contextmanager
 def staged(out: Path, resume: bool = False) -> Iterator[Path]:
-    """A hidden folder that becomes `out` when the block ends well. `out` must be absent or empty.
+    """A hidden folder whose contents become `out`, on disk, when the block ends well. `out` must be absent or empty.
 
     With `resume`, an interrupted block leaves its folder for the next one to carry on in.
     """
-    from filelock import FileLock, Timeout
-
     out = out.resolve()
     require_free(out)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    stage = out.with_name(f".{out.name}.partial")
-    lock_file = out.with_name(f".{out.name}.lock")
-    try:
-        lock = FileLock(lock_file, timeout=0).acquire()
-    except Timeout as error:
-        raise InkcalcError(f"another run is writing {out}") from error
-    try:
-        with lock:
-            if not resume:
+    # A folder that exists may be a mount point, someone's working directory or private, so it stays, and is filled.
+    existing = out.is_dir()
+    home, prefix = (out, OWN_PREFIX) if existing else (out.parent, f".{out.name}.")
+    make_folder(home)
+    stage = home / f"{prefix}partial"
+    with locked(home / f"{prefix}lock", busy=f"another run is writing {out}"):
+        if not resume:
+            shutil.rmtree(stage, ignore_errors=True)
+        stage.mkdir(exist_ok=True)
+        try:
+            yield stage
+            sync_tree(stage)
+        except BaseException:
+            if not resume or not any(stage.iterdir()):
                 shutil.rmtree(stage, ignore_errors=True)
-            stage.mkdir(exist_ok=True)
-            try:
-                yield stage
-            except BaseException:
-                if not resume or not any(stage.iterdir()):
-                    shutil.rmtree(stage, ignore_errors=True)
-                raise
-            if out.exists():
-                out.rmdir()
-            stage.rename(out)
+            raise
+        if existing:
+            require_free(out)
+            rename(stage, out / MOVING)
+            for item in list((out / MOVING).iterdir()):
+                rename(item, out / item.name)
+            (out / MOVING).rmdir()
+        else:
+            rename(stage, out)
+        sync_folder(home)
+
+
+@contextmanager
+def locked(file: Path, busy: str = "") -> Iterator[None]:
+    """Hold a lock file, and remove it afterwards. Waits for its turn, or fails with the message `busy`."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(file, timeout=0 if busy else -1)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise InkcalcError(busy) from error
+    try:
+        yield
     finally:
-        lock_file.unlink(missing_ok=True)
+        # Removed while it is held, so that no one can hold a file that has lost its name. Windows does it on release.
+        with suppress(OSError):
+            file.unlink()
+        lock.release()
 
 
-def require_free(out: Path, *sources: Path) -> None:
-    """Refuse an output that would replace someone's files or land inside its own input."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InkcalcError(f"{out} already exists and is not an empty folder; choose another name or move it away")
-    require_outside(out, *sources)
+def rename(source: Path, target: Path) -> None:
+    """Move a file or folder over `target`, waiting for a program that holds part of it open."""
+    for seconds in _RETRY_SECONDS:
+        try:
+            source.replace(target)
+            return
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _HELD_OPEN:
+                raise
+        time.sleep(seconds)
+    source.replace(target)
 
 
-def require_outside(out: Path, *sources: Path) -> None:
-    for source in sources:
-        if out.resolve().is_relative_to(source.resolve()):
-            raise InkcalcError(f"{out} is inside {source}; choose a place outside the data")
+def make_folder(folder: Path) -> None:
+    """Make a folder and its parents, on disk."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        sync_folder(folder.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Put the folder's list of names on disk. Windows does that itself."""
+    if sys.platform == "win32":
+        return
+    try:
+        with _opened(folder, os.O_RDONLY) as descriptor:
+            os.fsync(descriptor)
+            if sys.platform == "darwin":
+                import fcntl
+
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)  # there, fsync leaves data in the drive's own cache
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise
+
+
+def sync_tree(folder: Path) -> None:
+    """Put everything under a folder on disk."""
+    if sys.platform == "linux":
+        # One call for the whole disk is far quicker than one for each of 40,000 files.
+        with _opened(folder, os.O_RDONLY) as descriptor:
+            if ctypes.CDLL(None, use_errno=True).syncfs(descriptor) == 0:
+                return
+    with ThreadPoolExecutor(_SYNC_THREADS) as pool:
+        for parent, _, names in os.walk(folder):
+            list(pool.map(_sync_file, [Path(parent, name) for name in names]))
+            sync_folder(Path(parent))
+
+
+def _sync_file(file: Path) -> None:
+    with _opened(file, os.O_RDWR) as descriptor:
+        os.fsync(descriptor)
+
+
+@contextmanager
+def _opened(path: Path, flags: int) -> Iterator[int]:
+    descriptor = os.open(path, flags)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

@@ -17,6 +17,7 @@ from pillow_heif import register_heif_opener
 
 from inkcalc import limits
 from inkcalc.errors import InkcalcError
+from inkcalc.formats.png import marked
 
 SUFFIXES = {
     ".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic", ".heif",
@@ -86,5 +87,5 @@ def colours_of(picture: Image.Image, pixels: int) -> NDArray[np.uint8]:
 
 
 def png(pixels: NDArray[Any]) -> bytes:
-    """The PNG file of grey values."""
-    return cv2.imencode(".png", pixels)[1].tobytes()
+    """The PNG file of a picture to look at, shape (height, width) or with RGB last, marked as inkcalc's own."""
+    return marked(cv2.imencode(".png", pixels if pixels.ndim == 2 else pixels[..., ::-1])[1].tobytes())

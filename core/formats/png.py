@@ -16,6 +16,7 @@ from inkcalc.errors import InkcalcError
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 _KEYWORD = b"inkcalc\0"
+_HEADER_BYTES = 33
 _DISK_BLOCK = 4096
 """A file takes at least this much room, so packing a smaller picture would only cost time."""
 _LENGTH_AND_KIND = struct.Struct(">I4s")
@@ -38,6 +39,15 @@ def write(pixels: Pixels, text: bytes = b"") -> bytes:
 def text_chunk(text: str) -> bytes:
     """inkcalc's chunk, holding ASCII `text`."""
     return _chunk(b"tEXt", _KEYWORD + text.encode("ascii"))
+
+
+def marked(content: bytes) -> bytes:
+    """A PNG file with the mark that lets a later run replace it. Samples never have it."""
+    return content[:_HEADER_BYTES] + _MARK + content[_HEADER_BYTES:]
+
+
+def is_marked(content: bytes) -> bool:
+    return content.startswith(_MARK, _HEADER_BYTES)
 
 
 def text_in(content: bytes) -> bytes | None:
@@ -86,4 +96,5 @@ def _unpacked(packed: bytes) -> bytes:
         raise InkcalcError("its inkcalc text chunk is damaged") from error
 
 
+_MARK = _chunk(b"tEXt", b"Software\0inkcalc")
 _END = _chunk(b"IEND", b"")

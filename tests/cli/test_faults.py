@@ -68,6 +68,7 @@ def test_a_killed_training_run_is_no_model(source, tmp_path):
 
 @pytest.mark.parametrize("arguments", [["audit", "--report"], ["evaluate", "--report"]])
 def test_a_report_that_does_not_fit_leaves_the_last_one(starter_set, tmp_path, arguments):
-    (tmp_path / "report.html").write_text("the last one")
-    run(*arguments, "report.html", starter_set, code=1, preexec_fn=full_disk)
-    assert contents(tmp_path) == {"report.html": b"the last one"}
+    run(*arguments, "report.html", starter_set)
+    before = contents(tmp_path)
+    assert "too large" in run(*arguments, "report.html", starter_set, code=1, preexec_fn=full_disk).stderr
+    assert contents(tmp_path) == before
