@@ -20,6 +20,7 @@ THINNEST_PEN = 1.5
 DOT = 0.16
 """Strokes smaller than this share of the writing around them are a dot."""
 
+_DOT_RADIUS = 2.5
 _OVERSAMPLE = 4
 _SUBPIXEL_BITS = 4
 
@@ -49,28 +50,33 @@ def draw(canvas: Pixels, strokes: Strokes, pen: int, shade: int = 255) -> None:
     cv2.polylines(canvas, lines, False, (shade,), pen, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
-def fit(ink: Pixels) -> Pixels:
-    """Crop, scale and centre light ink on black. Every bitmap is made here."""
+def fit(ink: Pixels, size: int = SIZE) -> Pixels:
+    """Crop, scale and centre light ink on black, in a bitmap of `size`×`size`."""
     left, top, width, height = cv2.boundingRect((ink > 63).view(np.uint8))
     crop: NDArray[Any] = ink[top : top + height, left : left + width]
     longer = max(width, height)
     if longer <= 3 or (min(width, height) > 0.55 * longer and _is_solid(crop)):
-        return dot().copy()
+        return dot(size).copy()
     missing = round(THINNEST_PEN * longer / FITTED - pen_width(crop))
     if missing > 0:
         before, after = missing // 2, missing - missing // 2
         crop = cv2.copyMakeBorder(crop, before, after, before, after, cv2.BORDER_CONSTANT)
         crop = cv2.dilate(crop, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (missing + 1, missing + 1)))
-    scale = FITTED / max(crop.shape)
+    scale = fitted_side(size) / max(crop.shape)
     height, width = (max(1, round(side * scale)) for side in crop.shape)
     small = cv2.resize(crop, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
     small = cv2.convertScaleAbs(small, alpha=255 / max(int(small.max()), 1))
     moments = cv2.moments(small)
     mass = max(moments["m00"], 1)
-    top, left = _offset(moments["m01"] / mass, height), _offset(moments["m10"] / mass, width)
-    bitmap = np.zeros((SIZE, SIZE), np.uint8)
+    top, left = _offset(moments["m01"] / mass, height, size), _offset(moments["m10"] / mass, width, size)
+    bitmap = np.zeros((size, size), np.uint8)
     bitmap[top : top + height, left : left + width] = small
     return bitmap
+
+
+def fitted_side(size: int) -> int:
+    """The longer side of the ink in a bitmap of this size."""
+    return round(FITTED * size / SIZE)
 
 
 def pen_width(ink: Pixels) -> float:
@@ -82,14 +88,14 @@ def pen_width(ink: Pixels) -> float:
 
 
 @cache
-def dot() -> Pixels:
+def dot(size: int = SIZE) -> Pixels:
     """The bitmap of a dot: a small disc, however large the dot was drawn or cropped."""
-    y, x = np.mgrid[:SIZE, :SIZE] - (SIZE - 1) / 2
-    return np.asarray(np.clip(3.0 - np.hypot(x, y), 0, 1) * 255, np.uint8)
+    y, x = np.mgrid[:size, :size] - (size - 1) / 2
+    return np.asarray(np.clip(_DOT_RADIUS * size / SIZE + 0.5 - np.hypot(x, y), 0, 1) * 255, np.uint8)
 
 
-def _offset(centre: float, length: int) -> int:
-    return min(max(round(SIZE / 2 - centre), 1), SIZE - 1 - length)
+def _offset(centre: float, length: int, size: int) -> int:
+    return min(max(round(size / 2 - centre), 1), size - 1 - length)
 
 
 def _is_solid(crop: Pixels) -> bool:
