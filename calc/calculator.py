@@ -92,6 +92,6 @@ def record_of(line: Line) -> dict[str, Any]:
         }
         for mark in line.marks
     ]
-    readings = [{"latex": latex, "confidence": round(chance, 4)} for latex, chance in line.readings]
+    readings = [{"latex": one.latex, "confidence": round(one.confidence, 4)} for one in line.readings]
     read = {"latex": line.latex, "text": line.text, "mathml": line.mathml, "confidence": round(line.confidence, 4)}
     return read | asdict(line.answer) | {"symbols": symbols, "readings": readings, "ignored": list(line.ignored)}

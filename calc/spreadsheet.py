@@ -5,18 +5,18 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-COLUMNS = ("file", "line", "text", "latex", "result", "value", "correct", "confidence", "error")
+_HEADER = ("file", "line", "text", "latex", "result", "value", "correct", "confidence", "error")
 
 
 def as_csv(records: Iterable[dict[str, Any]]) -> bytes:
     """A row for each line of each record that `inkcalc calc --json` prints, and for each file that failed."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(COLUMNS)
+    writer.writerow(_HEADER)
     for record in records:
         for number, line in enumerate(record["lines"] or [record], 1):
             row = line | {"file": record["file"], "line": number if record["lines"] else None}
-            writer.writerow(_cell(row.get(column)) for column in COLUMNS)
+            writer.writerow(_cell(row.get(column)) for column in _HEADER)
     return text.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark to read × and ÷
 
 

@@ -1,6 +1,9 @@
-"""Telling writing from the other marks in a picture: a desk's grain, the sheet's edge, specks."""
+"""Telling writing from the other marks in a picture: a desk's grain, the sheet's edge, specks.
 
-from dataclasses import dataclass
+`chosen` and `kept` are masks of shape (pieces,); pictures are (height, width). `pen` is the pen's width and `unit`
+a symbol's size, in pixels. The sizes below are in units.
+"""
+
 from typing import Any
 
 import cv2
@@ -8,134 +11,132 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkcalc.bitmap import Pixels
+from inkcalc.calc.photo.pieces import Mask, Pieces, square
 from inkcalc.errors import InkcalcError
 from inkcalc.strokes import Floats
 
 NO_WRITING = "no writing was found in this picture"
+SPECK = 0.25
+"""A smaller piece is a dot or dirt."""
 
-_MOST_PIECES = 6_000
+# The paper round a piece
+_MOST_PIECES = 6_000  # more is a texture, and slow to go through
+_MARGIN_PENS, _MARGIN_PIXELS = 3, 6  # how far round it is looked at: past the blur of its own edge
+_SAMPLES = 40  # pixels looked at along a piece; more change nothing
+_CALM_PART, _CALM = 0.22, 0.02  # blank paper is lighter than this share of the piece's darkness, and this much more
+_DIMMEST_PAPER = 0.3  # as a share of the brightest; darker is desk
+_EVEN = 0.55  # the dimmest tenth against the median; less, and an edge runs by
 
+# A piece and its neighbours
+_SYMBOL_SIZES = (0.45, 6)  # from a small letter to a long fraction bar
+_TIGHT_CROP = 0.4  # with this share of the symbols touching the frame, touching it means nothing
+_ROW = (6, 0.4)  # across and down to a symbol of the same line
+_DOT_REACH, _MARK_REACH, _SYMBOL_REACH = 0.7, 1.5, 3  # the larger a piece, the further from a symbol it may stand
+_ELLIPSIS = (1.8, 0.15)  # across and down to its other dots
+_MOST_DOTS = 200  # more is dotted paper
+_RIM_REACH, _RIM_HEIGHT = 0.6, 3  # what touches the frame must be this close, and no taller than a bracket
+_BLOT_FILL, _BLOT_PENS, _BLOT_SIZE = 0.6, 4, 0.5  # it fills its box, is thicker than a stroke, and larger than a dot
 
-@dataclass
-class Pieces:
-    """The connected pieces of a mask. Piece 0 is the paper."""
-
-    labels: NDArray[Any]
-    boxes: NDArray[Any]
-    areas: NDArray[Any]
-    peaks: Floats
-
-    @classmethod
-    def of(cls, mask: NDArray[np.bool_], darkness: Floats) -> "Pieces":
-        count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-        owners, values = labels[mask], darkness[mask]
-        # A mean that leans towards the darkest pixels, but does not follow a single one.
-        peaks = np.bincount(owners, values**3, count) / np.maximum(np.bincount(owners, values**2, count), 1e-9)
-        areas = stats[:, 4] * (np.arange(count) > 0)
-        return cls(labels, np.concatenate([stats[:, :2], stats[:, :2] + stats[:, 2:4]], 1), areas, peaks)
-
-    @property
-    def sizes(self) -> Floats:
-        return np.asarray((self.boxes[:, 2:] - self.boxes[:, :2]).max(1))
-
-    def at_rim(self) -> NDArray[np.bool_]:
-        return np.asarray(
-            (self.boxes[:, :2] <= 1).any(1) | (self.boxes[:, 2:] >= np.array(self.labels.shape[::-1]) - 1).any(1)
-        )
-
-    def typical(self, values: Floats, chosen: NDArray[np.bool_]) -> float:
-        """The median of `values`, with dark and large pieces counting for more."""
-        order = np.flatnonzero(chosen)[np.argsort(values[chosen])]
-        weight = np.cumsum((np.sqrt(self.areas) * self.peaks**2 * np.minimum(self.sizes, 30))[order])
-        return float(values[order[np.searchsorted(weight, weight[-1] / 2)]])
+# Clusters apart from the writing
+_CELLS = 6  # to the unit, in the map of clusters
+_LINKED = (0.8, 1.6)  # pieces this close, down and across, are one cluster
+_MOST_INK = 1.5  # that one piece counts for, so that a long edge is not much writing
+_EDGE_REACH, _EDGE_STEP = 0.7, 0.72  # the light falls to this share within this reach at the sheet's edge
+_FOREIGN_DARKNESS = 0.4  # as a share of the writing's: a rejected piece this dark is an object
+_DIGIT_HEIGHT = 0.6  # a cluster with nothing this tall holds no digit or letter
+_ISLAND_SHARE, _ISLAND_INK = 0.3, 5  # a cluster with more of the largest one's ink, or more in all, is writing
 
 
-def square(side: int) -> Pixels:
-    return np.ones((side | 1, side | 1), np.uint8)
+def paper_white(paper: Pixels) -> float:
+    """The brightness of well-lit paper, leaving out glints."""
+    return float(np.percentile(paper[::8, ::8], 90))
 
 
-def on_paper(pieces: Pieces, chosen: NDArray[np.bool_], grey: Pixels, paper: Pixels, pen: float) -> NDArray[np.bool_]:
+def on_paper(pieces: Pieces, chosen: Mask, grey: Pixels, paper: Pixels, pen: float) -> Mask:
     """The chosen pieces that have plain paper around them, unlike the grain of a desk or the edge of a sheet."""
     if chosen.sum() > _MOST_PIECES:
         raise InkcalcError(NO_WRITING)
-    kept, brightest = chosen.copy(), float(np.percentile(paper[::8, ::8], 90))
+    kept, white, margin = chosen.copy(), paper_white(paper), round(_MARGIN_PENS * pen) + _MARGIN_PIXELS
     for piece in np.flatnonzero(chosen):
         left, top, right, bottom = pieces.boxes[piece].tolist()
-        margin, step = round(3 * pen) + 6, 1 + max(right - left, bottom - top) // 40
+        step = 1 + max(right - left, bottom - top) // _SAMPLES
         window = np.s_[max(top - margin, 0) : bottom + margin : step, max(left - margin, 0) : right + margin : step]
         sheet = np.sort(paper[window], None)
         dim, usual = float(sheet[len(sheet) // 10]), float(sheet[len(sheet) // 2])
         shade = np.sort((paper[window] - grey[window]) / np.maximum(paper[window], 1), None)
-        calm = shade[len(shade) * 2 // 5] < 0.22 * pieces.peaks[piece] + 0.02
-        kept[piece] = calm and usual > 0.3 * brightest and dim > 0.55 * usual
+        # However dense the writing, two fifths of its surroundings are blank.
+        calm = shade[len(shade) * 2 // 5] < _CALM_PART * pieces.peaks[piece] + _CALM
+        kept[piece] = calm and usual > _DIMMEST_PAPER * white and dim > _EVEN * usual
     return kept
 
 
-def with_the_writing(pieces: Pieces, kept: NDArray[np.bool_], unit: float, pen: float) -> NDArray[np.bool_]:
-    """Without what runs out of the frame, and without specks and marks far from any symbol."""
-    sizes, rim = pieces.sizes, pieces.at_rim()
-    symbols = kept & (sizes > 0.45 * unit) & (sizes < 6 * unit)
-    rim &= (symbols & rim).sum() < 0.4 * symbols.sum()  # in a tight crop, touching the frame means nothing
-    core = symbols & ~rim
-    if not core.any():
+def with_the_writing(pieces: Pieces, kept: Mask, unit: float, pen: float) -> Mask:
+    """Without blots, what runs out of the frame, and specks and marks far from any symbol."""
+    boxes, areas, sizes, rim = pieces.boxes[kept], pieces.areas[kept], pieces.sizes[kept], pieces.at_rim()[kept]
+    width, height = (boxes[:, 2:] - boxes[:, :2]).T
+    symbols = (sizes > _SYMBOL_SIZES[0] * unit) & (sizes < _SYMBOL_SIZES[1] * unit)
+    if (symbols & rim).sum() >= _TIGHT_CROP * symbols.sum():
+        rim[:] = False
+    symbols &= ~rim
+    if not symbols.any():
         raise InkcalcError(NO_WRITING)
-    listed = np.flatnonzero(kept)
 
-    def distances(to: NDArray[np.bool_]) -> Floats:
-        """(across, down) in units from each kept piece to each of `to`; infinite to itself."""
-        own, other = pieces.boxes[listed, None].astype(np.float32), pieces.boxes[to].astype(np.float32)
-        apart = np.maximum(np.maximum(own[..., :2] - other[:, 2:], other[:, :2] - own[..., 2:]), 0) / np.float32(unit)
-        apart[listed[:, None] == np.flatnonzero(to)] = np.inf
-        return np.asarray(apart)
+    apart = _distances(boxes, symbols, unit)
+    nearest, dots = apart.max(2).min(1), sizes < SPECK * unit
+    in_a_row = ((apart[..., 0] < _ROW[0]) & (apart[..., 1] < _ROW[1])).any(1)
+    good = np.where(dots, nearest < _DOT_REACH, in_a_row | (nearest < _MARK_REACH))
+    good |= symbols & ((nearest < _SYMBOL_REACH) | (symbols.sum() <= 2))
+    if 2 < dots.sum() < _MOST_DOTS:
+        ellipsis = (_distances(boxes, dots, unit) < _ELLIPSIS).all(2).sum(1) >= 2
+        good |= dots & ellipsis & (nearest < _SYMBOL_REACH)
 
-    apart = distances(core)
-    in_a_row = ((apart[..., 0] < 6) & (apart[..., 1] < 0.4)).any(1)
-    nearest = apart.max(2).min(1)
-    width, height = (pieces.boxes[listed, 2:] - pieces.boxes[listed, :2]).T
-    thick = pieces.areas[listed] > np.maximum(0.6 * width * height, 4 * pen * sizes[listed])
-    good = np.where(
-        sizes[listed] < 0.25 * unit, nearest < 0.7, in_a_row | (nearest < 1.5) | (core.sum() <= 2) & core[listed]
+    stacked, lower = (apart[..., 0] == 0) & (apart[..., 1] < 1), boxes[symbols, 1] > boxes[:, 1, None]
+    fraction_bar = (stacked & lower).any(1) & (stacked & ~lower).any(1)
+    cut_off = (
+        (in_a_row | (nearest < _RIM_REACH) | fraction_bar) & (height < _RIM_HEIGHT * unit) & (sizes > SPECK * unit)
     )
-    dots = kept & (sizes < 0.25 * unit)
-    if 2 < dots.sum() < 200:  # an ellipsis reaches further from its neighbours than one dot may
-        beside = distances(dots)
-        good |= dots[listed] & (nearest < 3) & (((beside[..., 0] < 1.8) & (beside[..., 1] < 0.15)).sum(1) >= 2)
-    good |= core[listed] & (nearest < 3)
-    close, lower = (apart[..., 0] == 0) & (apart[..., 1] < 1), pieces.boxes[core, 1] > pieces.boxes[listed, 1, None]
-    between = (close & lower).any(1) & (close & ~lower).any(1)  # a fraction bar
-    good &= ~(rim[listed] & ~core[listed]) | (
-        (in_a_row | (nearest < 0.6) | between) & (height < 3 * unit) & (sizes[listed] > 0.25 * unit)
-    )
-    kept = kept.copy()
-    kept[listed] = good & ~(thick & (sizes[listed] > 0.5 * unit))
-    if not kept.any():
+    blots = (areas > np.maximum(_BLOT_FILL * width * height, _BLOT_PENS * pen * sizes)) & (sizes > _BLOT_SIZE * unit)
+    good &= (~rim | cut_off) & ~blots
+    if not good.any():
         raise InkcalcError(NO_WRITING)
-    return kept
+    found = kept.copy()
+    found[kept] = good
+    return found
 
 
-def without_islands(pieces: Pieces, kept: NDArray[np.bool_], paper: Pixels, unit: float) -> NDArray[np.bool_]:
+def _distances(boxes: NDArray[Any], to: Mask, unit: float) -> Floats:
+    """(boxes, those in `to`, 2): the gaps across and down, in units; infinite from a box to itself."""
+    own, other = boxes[:, None].astype(np.float32), boxes[to].astype(np.float32)
+    apart = np.maximum(np.maximum(own[..., :2] - other[:, 2:], other[:, :2] - own[..., 2:]), 0) / np.float32(unit)
+    apart[np.arange(len(boxes))[:, None] == np.flatnonzero(to)] = np.inf
+    return np.asarray(apart)
+
+
+def without_islands(pieces: Pieces, kept: Mask, paper: Pixels, unit: float) -> Mask:
     """Without small clusters apart from the writing that lie by the sheet's edge, or hold nothing like a symbol."""
-    step = max(round(unit / 6), 1)
+    step = max(round(unit / _CELLS), 1)
     cell = step / unit
-    boxes = (pieces.boxes // step).tolist()
     cover = np.zeros(paper[::step, ::step].shape, np.uint8)
-    for piece in np.flatnonzero(kept):
-        cv2.rectangle(cover, boxes[piece][:2], boxes[piece][2:], (1,), -1)
-    _, clusters = cv2.connectedComponents(cv2.dilate(cover, np.ones((round(0.8 / cell), round(1.6 / cell)), np.uint8)))
-    owner = clusters[tuple((pieces.boxes[:, 1::-1] // step).T)] * kept
-    ink = np.bincount(owner, np.minimum(pieces.sizes, 1.5 * unit) * kept)
-    light, reach = cv2.blur(paper, (step, step))[::step, ::step], square(round(0.7 / cell))
-    edges = cv2.erode(light, reach) < 0.72 * cv2.dilate(light, reach)
-    foreign = ~kept & (pieces.sizes > unit) & (pieces.areas > 0) & (pieces.peaks > 0.4 * np.median(pieces.peaks[kept]))
-    trouble = edges | foreign[pieces.labels[::step, ::step]]
-    troubled = np.bincount(clusters[trouble], minlength=len(ink))[: len(ink)] > 0
-    lone = np.bincount(owner, kept & (pieces.boxes[:, 3] - pieces.boxes[:, 1] > 0.6 * unit)) == 0
+    for box in (pieces.boxes[kept] // step).tolist():
+        cv2.rectangle(cover, box[:2], box[2:], (1,), -1)
+    _, clusters = cv2.connectedComponents(cv2.dilate(cover, np.ones([round(x / cell) for x in _LINKED], np.uint8)))
+    owner = np.where(kept, clusters[tuple((pieces.boxes[:, 1::-1] // step).T)], 0)
+    ink = np.bincount(owner, np.where(kept, np.minimum(pieces.sizes, _MOST_INK * unit), 0))
+    small = (ink < _ISLAND_SHARE * ink.max()) & (ink < _ISLAND_INK * unit)
+
+    light, reach = cv2.blur(paper, (step, step))[::step, ::step], square(round(_EDGE_REACH / cell))
+    edges = cv2.erode(light, reach) < _EDGE_STEP * cv2.dilate(light, reach)
+    dark = pieces.peaks > _FOREIGN_DARKNESS * np.median(pieces.peaks[kept])
+    foreign = ~kept & dark & (pieces.sizes > unit) & (pieces.areas > 0)
+    by_an_edge = np.isin(np.arange(len(ink)), clusters[edges | foreign[pieces.labels[::step, ::step]]])
+
+    lone = np.bincount(owner, kept & (pieces.boxes[:, 3] - pieces.boxes[:, 1] > _DIGIT_HEIGHT * unit)) == 0
     # A minus or an equals sign can stand well apart, but it is level with the rest of its line.
     lone &= np.bincount(owner, kept & _level_with(pieces.boxes, kept & ~lone[owner])) == 0
-    return np.asarray(kept & ~((troubled | lone) & (ink < 0.3 * ink.max()) & (ink < 5 * unit))[owner])
+    return np.asarray(kept & ~(small & (by_an_edge | lone))[owner])
 
 
-def _level_with(boxes: NDArray[Any], others: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _level_with(boxes: NDArray[Any], others: Mask) -> Mask:
     rows = np.zeros(int(boxes[:, 3].max()) + 1, bool)
     for _, top, _, bottom in boxes[others].tolist():
         rows[max(top - (bottom - top) // 2, 0) : bottom + (bottom - top) // 2] = True

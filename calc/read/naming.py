@@ -1,89 +1,132 @@
-"""Naming the symbols of one layout tree: a beam search under the token prior and the rules of notation."""
+"""Naming symbols: the likely classes of each, then a beam search under the token prior and the rules of notation."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import numpy as np
+
+from inkcalc.calc.read.block import Block
+from inkcalc.calc.read.networks import Evidence
 from inkcalc.calc.read.prior import EDGE, FRACTION, LETTER, Prior
+from inkcalc.calc.read.weights import CERTAIN, Weights
+from inkcalc.calc.reading import Group
 from inkcalc.maths import tree
 from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, Edge
+from inkcalc.strokes import Floats
 
 Choices = list[tuple[str, float]]
 """A symbol's likely classes with their log scores, best first."""
 
+_CHOICES = 6
 _BEAM = 8
 _HOPELESS = 7.0
+"""In nats behind the best: context never makes up for this much."""
 _MISFIT = 7.0
+"""In nats: the cost of a label that cannot hold what hangs from its symbol."""
+_SPECK = 0.35
+"""In units of the writing. Larger ink is always read as something."""
+_SMALL_CLASSES = ("dot", "cdot", "comma", "prime", "minus")
 _SCHOOL_LETTERS = set("abcxyz")
 _BRACKETS = {"lp": 1, "lbracket": 1, "lbrace": 1, "rp": -1, "rbracket": -1, "rbrace": -1}
 
 
-@dataclass(frozen=True)
-class Weights:
-    """What each kind of evidence counts for, in nats beside the layout network's. Chosen on CROHME 2013."""
+@dataclass
+class Symbols:
+    """The groups of one grouping that are not stray. `kept` are their numbers in its `Evidence`."""
 
-    vote: float = 0.5
-    """The bitmap network."""
-    adapted_vote: float = 0.65
-    """A bitmap network that has been adapted to the writer's hand."""
-    prior: float = 0.3
-    new_letter: float = 0.9
-    """Expressions reuse their letters."""
-    first_letter: float = 2.0
-    """More again for an expression's first letter: many have none at all."""
-    rare_letter: float = 0.0
-    """More again for a new letter other than a, b, c, x, y and z."""
-    capital: float = 1.3
-    """In favour of capitals, which the training set has too few of."""
-    open_bracket: float = 1.2
-    ungrammatical: float = 0.7
-    structure: float = 0.6
-    grouping: float = 0.75
-    doubt: float = 4.5
-    """Groupings that cost less than this are tried as well."""
-    least_symbol: float = 0.08
-    """In units of the writing: no digit or letter is smaller than this."""
-    temperature: float = 1.2
-    slip: float = 0.012
-    """The chance that a symbol is wrong in a way that the search does not see."""
+    kept: list[int]
+    groups: list[Group]
+    choices: list[Choices]
+    soundness: float
 
 
-def names(
+class _Hypothesis(NamedTuple):
+    score: float
+    before_last: int
+    last: int
+    """The prior's numbers for the last two tokens."""
+    open_brackets: int
+    labels: tuple[str, ...]
+
+
+def symbols_of(evidence: Evidence, block: Block, classes: Sequence[str]) -> Symbols:
+    everything = list(range(len(evidence.groups)))
+    kept = [at for at in everything if not is_stray(evidence, at, block)] or everything
+    groups = [evidence.groups[at] for at in kept]
+    choices = [_choices(evidence.scores[at], classes, block.fixed.get(evidence.groups[at])) for at in kept]
+    return Symbols(kept, groups, choices, evidence.soundness)
+
+
+def is_stray(evidence: Evidence, at: int, block: Block) -> bool:
+    if evidence.groups[at] in block.fixed:
+        return False
+    if evidence.sizes[at] < block.weights.least_symbol and evidence.first_choices[at] not in _SMALL_CLASSES:
+        return True
+    return bool(evidence.sizes[at] < _SPECK and evidence.stray[at])
+
+
+def _choices(scores: Floats, classes: Sequence[str], fixed: str | None) -> Choices:
+    best = [(classes[at], float(scores[at])) for at in np.argsort(-scores)[:_CHOICES]]
+    if fixed:
+        return [(fixed, 0.0), *((label, -CERTAIN) for label, _ in best if label != fixed)]
+    return best
+
+
+def labellings(
     choices: Sequence[Choices], edges: list[Edge], prior: Prior, weights: Weights, familiar: Container[str] = ()
 ) -> list[tuple[float, list[str]]]:
-    """Labels for all the symbols, with log scores, best first. `familiar` letters do not count as new."""
-    slots, index, rows = tree.children(edges), prior.index, prior.rows
-    end, letter = index[EDGE], index[LETTER]
+    """Labels for all the symbols of one tree, with log scores, best first. `familiar` letters do not count as new."""
+    slots, rows = tree.children(edges), prior.rows
     steps = [step for first in tree.roots(edges) for step in (*tree.walk(slots, first), (first, EDGE))]
-    # (score, the last two kinds, open brackets, labels so far)
-    beam: list[tuple[float, int, int, int, tuple[str, ...]]] = [(0.0, end, end, 0, ())]
+    beam = [_Hypothesis(0.0, prior.index[EDGE], prior.index[EDGE], 0, ())]
     for symbol, mark in steps:
         if mark:
-            kind = index[mark]
-            beam = [(s + weights.prior * rows[a][b][kind], b, kind, n, seen) for s, a, b, n, seen in beam]
+            kind = prior.index[mark]
+            beam = [
+                _Hypothesis(score + weights.prior * rows[before][last][kind], last, kind, opened, labels)
+                for score, before, last, opened, labels in beam
+            ]
             continue
-        grown = beam[:0]
-        holds = [(symbol, relation) in slots for relation in (ABOVE, BELOW, INSIDE)]
-        for label, own in choices[symbol]:
-            if grown and own < choices[symbol][0][1] - _HOPELESS and _fits(choices[symbol][0][0], *holds):
+        above, below, inside = ((symbol, relation) in slots for relation in (ABOVE, BELOW, INSIDE))
+        best_label, best_score = choices[symbol][0]
+        grown: list[_Hypothesis] = []
+        for label, score in choices[symbol]:
+            if score < best_score - _HOPELESS and _fits(best_label, above, below, inside):
                 break
-            kind = index[FRACTION] if holds[1] else prior.number(label)
-            own += weights.capital * label.startswith("cap_") - _MISFIT * (not _fits(label, *holds))
-            novelty = weights.new_letter + weights.rare_letter * (label not in _SCHOOL_LETTERS)
-            novelty *= kind == letter and label not in familiar
-            for score, a, b, opened, seen in beam:
-                score += own + weights.prior * rows[a][b][kind]
-                score -= novelty * (label not in seen)
-                score -= weights.first_letter * (novelty > 0 and letter not in map(prior.number, seen))
-                depth = opened + _BRACKETS.get(label, 0)
-                grown.append((score - weights.open_bracket * (depth < 0), b, kind, max(depth, 0), (*seen, label)))
+            if label.startswith("cap_"):
+                score += weights.capital
+            if not _fits(label, above, below, inside):
+                score -= _MISFIT
+            kind = prior.index[FRACTION] if below else prior.number(label)
+            new_letter = kind == prior.index[LETTER] and label not in familiar
+            for old in beam:
+                gain = score + weights.prior * rows[old.before_last][old.last][kind]
+                if new_letter:
+                    gain -= _letter_cost(label, old.labels, prior, weights)
+                opened = old.open_brackets + _BRACKETS.get(label, 0)
+                if opened < 0:
+                    gain -= weights.open_bracket
+                grown.append(_Hypothesis(old.score + gain, old.last, kind, max(opened, 0), (*old.labels, label)))
         grown.sort(reverse=True)
-        beam = [entry for entry in grown[:_BEAM] if entry[0] > grown[0][0] - _HOPELESS]
-    place = {symbol: at for at, symbol in enumerate(symbol for symbol, mark in steps if not mark)}
-    named = []
-    for score, _, _, opened, seen in beam:
-        unpaired = opened + seen.count("bar") % 2
-        named.append((float(score - weights.open_bracket * unpaired), [seen[place[s]] for s in range(len(edges))]))
-    return sorted(named, reverse=True)
+        beam = [one for one in grown[:_BEAM] if one.score > grown[0].score - _HOPELESS]
+    order = np.argsort([symbol for symbol, mark in steps if not mark])
+    found = []
+    for one in beam:
+        unpaired = one.open_brackets + one.labels.count("bar") % 2
+        found.append((one.score - weights.open_bracket * unpaired, [one.labels[at] for at in order]))
+    return sorted(found, reverse=True)
+
+
+def _letter_cost(letter: str, earlier: tuple[str, ...], prior: Prior, weights: Weights) -> float:
+    if letter in earlier:
+        return 0.0
+    cost = weights.new_letter
+    if letter not in _SCHOOL_LETTERS:
+        cost += weights.rare_letter
+    if prior.index[LETTER] not in map(prior.number, earlier):
+        cost += weights.first_letter
+    return cost
 
 
 def _fits(label: str, above: bool, below: bool, inside: bool) -> bool:

@@ -19,6 +19,7 @@ EDGE, FRACTION, LETTER = "|end|", "|fraction|", "|letter|"
 
 _MARKS = (EDGE, FRACTION, LETTER, "0", *"{}[]^_")
 _BACK_OFF = 4.0
+"""How many observations the shorter context counts as."""
 
 
 class Prior:

@@ -148,7 +148,7 @@ class CalculateScreen(Screen):
         content = read_file(path)
         traced = not inkml.is_xml(content)
         strokes = (
-            picture.levelled(picture.strokes_in(picture.open_photo(content)[0]))
+            picture.levelled(picture.best_tracing(picture.open_photo(content)[0], self.calculator.reader).strokes)
             if traced
             else inkml.read(content).strokes
         )

@@ -123,7 +123,9 @@ def test_spreadsheet_cells_stay_text(text):
 
 
 def test_real_photos(real):
-    assert evaluate(real / "photos")["accuracy"] > 0.8
+    found = evaluate(real / "photos")
+    assert found["count"] == 67
+    assert found["accuracy"] > 0.935
 
 
 def test_morphology_reads_most_digits(real):

@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import numpy as np
@@ -6,11 +7,14 @@ from helpers import written
 
 from inkcalc.augment.synthesise.expressions import Expressions
 from inkcalc.calc.calculator import Calculator
-from inkcalc.calc.read import grouping
+from inkcalc.calc.read import grouping, structure
+from inkcalc.disk.entries import entries
 from inkcalc.errors import InkcalcError
+from inkcalc.maths import tree
+from inkcalc.progress import silent
 from inkcalc.strokes import resample
 from inkcalc.symbols import builtin
-from inkcalc.train.evaluate import evaluate
+from inkcalc.train.evaluate.expressions import problems_in, score_expressions
 
 
 def texts(lines):
@@ -48,6 +52,52 @@ def test_a_fraction_with_its_bar_drawn_last(calculator):
     assert (line.latex, line.answer.value) == (r"\frac{3+5}{4}", 2)
 
 
+def placed(text, x, y, scale=1.0):
+    return [stroke * scale + (x, y) for stroke in written(text)]
+
+
+RADICAL = np.array([(-75.0, 10), (-55, 0), (-35, 55), (-15, -85), (190, -85)])
+
+
+@pytest.mark.parametrize(
+    ("strokes", "latex"),
+    [
+        ([*written("3"), *placed("2", 80, -75, 0.5), *placed("+4", 160, 0)], "3^{2}+4"),
+        ([*written("35"), *placed("8", 190, 65, 0.5), *placed("+4", 270, 0)], "35_{8}+4"),
+        ([*resample([RADICAL], 60), *written("36"), *placed("+4", 240, 0)], r"\sqrt{36}+4"),
+    ],
+    ids=["power", "subscript", "root"],
+)
+def test_layouts(calculator, strokes, latex):
+    assert [line.latex for line in calculator.reader.read(strokes)] == [latex]
+
+
+def every_tree(parents, children, one_line):
+    """(score, edges) of each tree, scored straight from the definition."""
+    count, relations = len(parents), len(tree.RELATIONS)
+    slots = [*itertools.product(range(count), range(relations)), (tree.ROOT, tree.RIGHT)]
+    for chosen in itertools.product(range(len(slots)), repeat=count):
+        edges = [slots[at] for at in chosen]
+        firsts, held = tree.roots(edges), tree.children(edges)
+        reached = {at for first in firsts for at, _ in tree.walk(held, first)}
+        if len(reached) == count and not (one_line and len(firsts) > 1):
+            score = sum(parents[child, at] for child, at in enumerate(chosen))
+            score += structure.CHILD_WEIGHT * sum(children[slot][held.get(slot, count)] for slot in slots[:-1])
+            yield score - structure.EXTRA_LINE * (len(firsts) - 1), edges
+
+
+@pytest.mark.parametrize("one_line", [False, True])
+def test_the_tree_search_agrees_with_brute_force(one_line):
+    rng, count, relations = np.random.default_rng(0), 3, len(tree.RELATIONS)
+    for _ in range(25):
+        parents = np.log(rng.dirichlet(np.full(count * relations + 1, 0.3), count))
+        children = np.log(rng.dirichlet(np.ones(count + 1), (count, relations)))
+        truth = {tuple(edges): score for score, edges in every_tree(parents, children, one_line)}
+        found = structure.trees(parents, children, list(range(count)), one_line)
+        assert [score for score, _ in found] == pytest.approx([truth[tuple(edges)] for _, edges in found])
+        assert found[0][0] == pytest.approx(max(truth.values()))
+
+
 def test_a_stray_tap_is_set_aside(calculator):
     strokes = [*written("36+47"), np.array([[200.0, -190]])]
     (line,) = calculator.ink(strokes)
@@ -76,7 +126,7 @@ def test_every_stroke_is_accounted_for_once(calculator):
     for strokes in [*(list(supply.lines(1 + n % 3).points) for n in range(20)), *scribbles, [np.zeros((1, 2))] * 3]:
         lines = calculator.reader.read(strokes)
         assert sorted(s for line in lines for s in (*line.strokes, *line.ignored)) == list(range(len(strokes)))
-        for chances in ([chance for _, chance in line.readings] for line in lines):
+        for chances in ([reading.confidence for reading in line.readings] for line in lines):
             assert chances == sorted(chances, reverse=True)
             assert 0 <= sum(chances) <= 1
 
@@ -96,7 +146,16 @@ def test_the_projection_rule_needs_more_than_a_tenth():
     assert grouping.by_projection(boxes) == [(0, 3), (1, 2)]
 
 
-def test_real_expressions(validation_ink):
-    found = evaluate(validation_ink)["expressions"]
-    assert found["whole_expressions"] > 0.55
-    assert found["grouping"] > 0.97
+@pytest.fixture(scope="module")
+def crohme_2013(real):
+    with entries(real / "crohme/test2013.zip") as files:
+        return problems_in(files, builtin())
+
+
+def test_all_of_crohme_2013(calculator, crohme_2013):
+    found = score_expressions(crohme_2013, calculator.reader, silent)
+    assert found["count"] == 671
+    assert found["whole_expressions"] > 0.67
+    assert found["grouping"] > 0.993
+    assert found["symbols"] > 0.943
+    assert found["structure"] > 0.912

@@ -1,0 +1,182 @@
+"""What white space says about lines, columns and braces.
+
+Boxes have shape (strokes, 4) and masks (strokes,). Lengths are in units of the writing, about a digit's height.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from inkcalc.calc.reading import Line
+from inkcalc.calc.syntax.parser import OVER, RELATIONS, SIGNS, TIMES
+from inkcalc.maths import tree
+from inkcalc.strokes import Floats, Ints, unit_length
+
+_OPERATORS = {*SIGNS, *TIMES, *OVER, *RELATIONS}
+
+# Between lines
+_TAIL = 0.25  # the share of a stroke, at its top and its bottom, that may reach into the next line
+_TALL = 2.5  # a taller stroke is a bracket or a radical, and all of it counts
+_LEAST_GAP = 0.25  # narrower gaps occur inside any line
+_CLEAR_GAP = 1.2  # wider than the gap under a power or a limit
+_VAST_GAP = 3  # wider than any gap inside one expression
+_CROWDED = 55  # more strokes than the layout network untangles well, so narrow gaps are cut too
+_ROW_DEPTH = 1.0  # how far from a gap ink still belongs to the row beside it
+_DOT = 0.3  # smaller ink says nothing about rows; it is also the play allowed between edges that line up
+_LEAST_ROW_HEIGHT = 0.5  # a flatter row is a bar or an underline
+_FULL_SIZE = 0.6  # scripts and limits are smaller than this
+_LEAST_ROW_STROKES = 3  # fewer may be the limit of a sum
+_LEAST_STACKED = 0.5  # the share of each row that lies over the other, which a power does not
+_LEAST_SHARED = 2  # the width that two lines have in common...
+_SHARED_PART = 0.55  # ...and its share of the wider one, where they are not crowded
+
+# Fraction bars
+_FLAT = 0.35  # the most height of a bar, as a share of its width
+_WIDE = 1.8  # wider ink is a bar, a radical or a large operator, however steep
+_BAR_REACH = 1.3  # from a bar to its numerator or denominator
+
+# Braces
+_BRACE_PIECE = 1.5  # the least height of its longest stroke
+_NARROW = 0.5  # the most width of that stroke, as a share of its height
+_BRACE_TIP = 0.5  # smaller ink beside it is its tip or its hooks
+_BRACE_HEIGHT = 2.2  # two lines
+_UNBROKEN = 0.93  # the share of its height that is ink; the first digits of two lines leave a gap
+_PARTNER = 0.7  # other ink with this share of its height closes it, so that it is a bracket
+
+# Between columns
+_SPACE = 0.45  # narrower gaps are those between any two symbols
+_COLUMN_GAP = 1.8  # the least gap between sums on a row by itself...
+_COLUMN_GAP_RATIO = 3.5  # ...and how many usual gaps it is
+_CHANNEL_GAP_RATIO = 1.5  # the same where other rows have a gap there too
+_CHANNEL_SHARE = 0.6  # the share of the rows nearby that makes it such a channel
+
+
+def blocks(boxes: Floats) -> list[Ints]:
+    """The indices of each line or tangle of lines, from the top down."""
+    boxes = boxes / unit_length(boxes)
+    todo, found = [np.arange(len(boxes))], list[Ints]()
+    while todo:
+        block = todo.pop()
+        if (upper := _cut(boxes[block])) is None:
+            found.append(block)
+        else:
+            todo += [block[~upper], block[upper]]
+    return found
+
+
+def _cut(boxes: Floats) -> Ints | None:
+    """A mask of the strokes above a gap that surely lies between two lines."""
+    top, bottom = boxes[:, 1], boxes[:, 3]
+    tails = np.where(bottom - top < _TALL, _TAIL * (bottom - top), 0)
+    order = np.argsort(top + tails)
+    reach = np.maximum.accumulate((bottom - tails)[order])
+    gaps = (top + tails)[order][1:] - reach[:-1]
+    middle_first = np.argsort(np.abs(np.arange(len(gaps)) - len(gaps) / 2))
+    for at in middle_first[gaps[middle_first] > _LEAST_GAP]:
+        upper = top + tails <= reach[at]
+        inked = _sizes(boxes) > _DOT
+        above = boxes[upper & inked & (bottom > reach[at] - _ROW_DEPTH)]
+        below = boxes[~upper & inked & (top < reach[at] + gaps[at] + _ROW_DEPTH)]
+        if _are_lines(above, below, gaps[at], len(boxes) > _CROWDED) and not _is_fraction(boxes, reach[at], gaps[at]):
+            return np.asarray(upper)
+    return None
+
+
+def _are_lines(above: Floats, below: Floats, gap: float, crowded: bool) -> bool:
+    """Whether two rows of ink are stacked as lines are, and not as powers or limits are."""
+    rows = (above, below)
+    if any(not len(row) or row[:, 3].max() - row[:, 1].min() < _LEAST_ROW_HEIGHT for row in rows):
+        return False
+    if gap > _VAST_GAP:
+        return True
+    if any(len(row) < _LEAST_ROW_STROKES or np.median(_sizes(row)) <= _FULL_SIZE for row in rows):
+        return False
+    lefts, rights = np.array([[row[:, 0].min(), row[:, 2].max()] for row in rows]).T
+    shared = rights.min() - lefts.max()
+    if shared <= _LEAST_SHARED or min(_covered(above, below), _covered(below, above)) <= _LEAST_STACKED:
+        return False
+    return crowded or bool(gap > _CLEAR_GAP and shared > _SHARED_PART * (rights - lefts).max())
+
+
+def _is_fraction(boxes: Floats, top: float, gap: float) -> bool:
+    """Whether a bar, radical or large operator by the gap that starts at `top` has ink both over and under it."""
+    width, height = (boxes[:, 2:] - boxes[:, :2]).T
+    x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2).T
+    flat = (width > _FULL_SIZE) & (height < _FLAT * width)
+    near = np.abs(y - (top + gap / 2)) < gap / 2 + _FULL_SIZE + height / 2
+    for bar_left, bar_top, bar_right, bar_bottom in boxes[(flat | (width > _WIDE)) & near]:
+        spanned = (x > bar_left) & (x < bar_right) & (height > _DOT)
+        over = spanned & (y < bar_top) & (boxes[:, 3] > bar_top - _BAR_REACH)
+        under = spanned & (y > bar_bottom) & (boxes[:, 1] < bar_bottom + _BAR_REACH)
+        if over.any() and under.any():
+            return True
+    return False
+
+
+def _covered(row: Floats, other: Floats) -> float:
+    """The share of `row`'s strokes that have ink of `other` over or under them, or nearly."""
+    return float(((row[:, None, 0] < other[:, 2] + _DOT) & (row[:, None, 2] > other[:, 0] - _DOT)).any(1).mean())
+
+
+def _sizes(boxes: Floats) -> Floats:
+    return np.asarray((boxes[:, 2:] - boxes[:, :2]).max(1))
+
+
+def brace(boxes: Floats) -> Ints | None:
+    """A mask of the tall, narrow ink at the left with nothing like it further on. It may be a system's brace."""
+    boxes = boxes / unit_length(boxes)
+    width, height = (boxes[:, 2:] - boxes[:, :2]).T
+    middle = (boxes[:, 0] + boxes[:, 2]) / 2
+    long = (height > _BRACE_PIECE) & (width < _NARROW * height)
+    left, _, right, _ = boxes[np.where(long, middle, np.inf).argmin()]
+    own = (boxes[:, 0] <= right) & (boxes[:, 2] < right + _DOT) & (long | (_sizes(boxes) < _BRACE_TIP))
+    if own.all() or not long.any() or (middle[~own] < left).any():
+        return None
+    span = boxes[own, 3].max() - boxes[own, 1].min()
+    unbroken = height[own].sum() > _UNBROKEN * span
+    closed = (height[~own] > _PARTNER * span).any()
+    return np.asarray(own) if span > _BRACE_HEIGHT and unbroken and not closed else None
+
+
+def columns(line: Line, others: Sequence[Line]) -> list[list[int]]:
+    """The strokes of each of the separate sums on one line.
+
+    Two sums meet at a wide gap with no operator beside it. The gap may be narrower if the `others` share it.
+    """
+    boxes = np.array([mark.box for mark in line.marks])
+    unit, slots = unit_length(boxes), tree.children(line.edges)
+    row = list(tree.row(slots, tree.roots(line.edges)[0]))
+    hanging = {edge: child for edge, child in slots.items() if edge[1] != tree.RIGHT or edge[0] not in row}
+    terms = [[at for at, mark in tree.walk(hanging, head) if not mark] for head in row]
+    lefts, rights = np.array([[boxes[term, 0].min(), boxes[term, 2].max()] for term in terms]).T
+    gaps = (lefts[1:] - rights[:-1]) / unit
+    operators = {token.at for token in line.tokens if token.text in _OPERATORS}
+    equals = {token.at for token in line.tokens if token.text == "="}
+    starts = [0]
+    for at, gap in enumerate(gaps.tolist(), 1):
+        if gap < _SPACE or row[at] in operators:
+            continue
+        channel = _is_channel(others, rights[at - 1], lefts[at], unit)
+        usual = np.median(gaps)
+        wide = gap > (_CHANNEL_GAP_RATIO * usual if channel else max(_COLUMN_GAP, _COLUMN_GAP_RATIO * usual))
+        # On a worksheet a sum ends in =, with room left for its answer.
+        asked = row[at - 1] in equals and (channel or gap > _VAST_GAP) and equals & set(row[at:])
+        both_sums = operators & set(row[starts[-1] + 1 : at]) and operators & set(row[at + 1 :])
+        if wide and both_sums and (asked or row[at - 1] not in operators):
+            starts.append(at)
+    return [
+        sorted(stroke for term in terms[start:end] for at in term for stroke in line.marks[at].strokes)
+        for start, end in pairwise([*starts, len(row)])
+    ]
+
+
+def _is_channel(lines: Sequence[Line], left: float, right: float, unit: float) -> bool:
+    """Whether most of the lines that pass the span from `left` to `right` leave a gap that meets it."""
+    each = [np.array([mark.box for mark in line.marks]) for line in lines]
+    passing = [boxes[np.argsort(boxes[:, 0])] for boxes in each if boxes[0, 0] < right < boxes[:, 2].max()]
+    gapped = 0
+    for boxes in passing:
+        starts, ends = np.maximum.accumulate(boxes[:-1, 2]), boxes[1:, 0]
+        gapped += ((ends - starts > _SPACE * unit) & (starts < right) & (ends > left)).any()
+    return len(passing) >= 2 and gapped / len(passing) > _CHANNEL_SHARE

@@ -1,0 +1,130 @@
+"""The reader's three networks, and how their opinions of a symbol are put together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from inkcalc import bitmap, model
+from inkcalc.calc.read.block import Block
+from inkcalc.calc.read.features import JUNK, STRAY, stroke_inputs, symbol_inputs
+from inkcalc.calc.read.prior import Prior
+from inkcalc.calc.read.weights import CERTAIN
+from inkcalc.calc.reading import Group
+from inkcalc.errors import InkcalcError
+from inkcalc.strokes import Floats, Strokes, standardise, unit_length
+
+UNSEEN = float(np.log(0.03))
+"""The log score of a class that a network was not trained on: that of a fair runner-up."""
+
+_DOTS = ("dot", "cdot")
+_LEAST_CHANCE = 1e-4
+"""Added before a logarithm, so that one symbol cannot rule out its whole grouping."""
+
+
+@dataclass
+class Evidence:
+    """What the networks say of one grouping, whose n symbols are numbered from left to right."""
+
+    groups: list[Group]
+    scores: Floats
+    """(n, classes): log-probabilities."""
+    first_choices: list[str]
+    """The layout network's own for each, leaving `JUNK` out."""
+    stray: Floats
+    """(n,): whether `STRAY` beats everything, `JUNK` included."""
+    soundness: float
+    """The log-probability that no group is `JUNK`."""
+    sizes: Floats
+    """(n,): the longer side, in units of the writing."""
+    parents: Floats
+    """(n, n * relations + 1): log-probabilities of the slot that each hangs from. The last is the start of a line."""
+    children: Floats
+    """(n, relations, n + 1): log-probabilities of what hangs from each slot. The last is nothing."""
+
+
+class Networks:
+    """With a `folder`, that model names the symbols. The shipped networks group and place them, if it has none."""
+
+    def __init__(self, folder: Path | str | None) -> None:
+        self.model = model.Model(folder) if folder else model.shipped()
+        self.bitmap_only = not (self.model.folder / model.READER).is_dir()
+        """Whether the bitmap network is under test, and so names the symbols with no help."""
+        home = (model.SHIPPED if self.bitmap_only else self.model.folder) / model.READER
+        self._layout_classes: list[str] = model.read_manifest(home / model.MANIFEST)["classes"]
+        if self._layout_classes[-2:] != [STRAY, JUNK]:
+            raise InkcalcError(f"{home / model.MANIFEST} is damaged")
+        self._grouper = model.Network(home / "grouping.onnx")
+        self._layout = model.Network(home / "layout.onnx")
+        self.prior = Prior.load(home, self._layout_classes)
+        symbols = self._layout_classes[:-2]
+        self.classes = list(self.model.classes)
+        if not self.bitmap_only:
+            self.classes += [name for name in symbols if name not in self.model.classes]
+        self._in_layout = np.array([symbols.index(name) if name in symbols else -1 for name in self.classes])
+
+    def together(self, block: Block) -> Floats:
+        """(strokes, strokes): the logit that two strokes are of one symbol."""
+        logits = _run(self._grouper, stroke_inputs(block.points, block.writing.traced))[0]
+        for group in block.fixed:
+            logits[list(group)] = logits[:, list(group)] = -CERTAIN
+            logits[np.ix_(group, group)] = CERTAIN
+        return logits
+
+    def evidence(self, block: Block, groups: Sequence[Group]) -> Evidence:
+        groups = sorted(groups, key=lambda group: block.boxes[list(group), 0].min())
+        owner = np.zeros(len(block.strokes), int)
+        for number, group in enumerate(groups):
+            owner[list(group)] = number
+        inputs = symbol_inputs(block.points, owner, block.writing.traced)
+        labels, _, parents, children = _run(self._layout, inputs)
+        vote = block.weights.adapted_vote if self.model.facts.get("adapted") else block.weights.vote
+        return Evidence(
+            groups,
+            scores=self._combined(labels, self._votes(block, groups), vote),
+            first_choices=[self._layout_classes[at] for at in labels[:, :-1].argmax(1)],
+            stray=labels.argmax(1) == self._layout_classes.index(STRAY),
+            soundness=float(np.log1p(_LEAST_CHANCE - np.exp(labels[:, -1])).sum()),
+            sizes=(inputs["facts"][:, 2:4] - inputs["facts"][:, :2]).max(1),
+            parents=parents,
+            children=children,
+        )
+
+    def isolated(self, symbols: Sequence[Strokes], images: bitmap.Pixels) -> Floats:
+        """(symbols, classes): log-probabilities for symbols seen one at a time, by their strokes and their bitmaps."""
+        inputs = [symbol_inputs(standardise(strokes), np.zeros(len(strokes), int), False) for strokes in symbols]
+        batch = {name: np.stack([one[name] for one in inputs]) for name in inputs[0]}
+        return self._combined(self._layout(**batch)[1][:, 0], self.model.scores(images), vote=1.0)
+
+    def _votes(self, block: Block, groups: Sequence[Group]) -> Floats:
+        if new := [group for group in groups if group not in block.votes]:
+            unit = unit_length(block.boxes)
+            images = np.array([bitmap.from_strokes([block.strokes[at] for at in group], unit) for group in new])
+            block.votes |= zip(new, self.model.scores(images), strict=True)
+        return np.array([block.votes[group] for group in groups])
+
+    def _combined(self, labels: Floats, votes: Floats, vote: float) -> Floats:
+        """(n, classes), from the layout network's (n, its classes) and the bitmap network's (n, its classes)."""
+        known = np.where(self._in_layout >= 0, labels[:, self._in_layout], UNSEEN)
+        if self.bitmap_only:
+            scores = votes.astype(np.float64)
+            # A decimal point and · have one bitmap; only their place on the line tells them apart.
+            dots = [at for at, name in enumerate(self.classes) if name in _DOTS]
+            if len(dots) == len(_DOTS):
+                scores[:, dots] = log_sum_exp(scores[:, dots]) + known[:, dots] - log_sum_exp(known[:, dots])
+            return scores
+        likelihoods = votes - np.log(self.model.prior * len(self.model.prior))
+        scores = known + vote * np.pad(likelihoods, ((0, 0), (0, len(self.classes) - votes.shape[1])))
+        return np.asarray(scores - log_sum_exp(scores))
+
+
+def log_sum_exp(scores: Floats) -> Floats:
+    """(..., n) to (..., 1)."""
+    peak = scores.max(-1, keepdims=True)
+    return np.asarray(peak + np.log(np.exp(scores - peak).sum(-1, keepdims=True)))
+
+
+def _run(network: model.Network, inputs: dict[str, Floats]) -> list[Floats]:
+    """The outputs for one example, with no batch axis on either side."""
+    return [output[0] for output in network(**{name: values[None] for name, values in inputs.items()})]
