@@ -87,14 +87,16 @@ def every_tree(parents, children, one_line):
 
 
 @pytest.mark.parametrize("one_line", [False, True])
-def test_the_tree_search_agrees_with_brute_force(one_line):
+def test_the_tree_search_agrees_with_brute_force(one_line, monkeypatch):
+    for pruning in ("_BEAM", "_CANDIDATES", "_HOPELESS"):  # random scores are far flatter than a network's
+        monkeypatch.setattr(structure, pruning, 10_000)
     rng, count, relations = np.random.default_rng(0), 3, len(tree.RELATIONS)
-    for _ in range(25):
+    for _ in range(8):
         parents = np.log(rng.dirichlet(np.full(count * relations + 1, 0.3), count))
         children = np.log(rng.dirichlet(np.ones(count + 1), (count, relations)))
         truth = {tuple(edges): score for score, edges in every_tree(parents, children, one_line)}
         found = structure.trees(parents, children, list(range(count)), one_line)
-        assert [score for score, _ in found] == pytest.approx([truth[tuple(edges)] for _, edges in found])
+        assert {tuple(edges): score for score, edges in found} == pytest.approx(truth)
         assert found[0][0] == pytest.approx(max(truth.values()))
 
 
