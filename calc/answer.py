@@ -1,6 +1,6 @@
 """What the solver says about one line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -20,3 +20,30 @@ class Answer:
     bases: dict[str, str] | None = None
     plot: list[list[float | None]] | None = None
     """[x, y] points of y = f(x); y is None where the curve breaks."""
+    sign: str = ""
+    """What stands between the line and its result: =, →, ✓, ✗ or nothing."""
+    notes: list[str] = field(default_factory=list)
+    """What was assumed, and what another habit would give. They belong wherever the result is shown."""
+    approximate: bool = False
+    """The result was found as a number, with no exact form."""
+    step: bool = False
+    """The line was checked against the one above. A step that follows from a wrong one has no `correct`."""
+    wrong_at: int | None = None
+    """The sign at which a wrong line fails, counted as `error_at` is."""
+
+    @property
+    def verdict(self) -> str:
+        """The answer as it is shown beside its line."""
+        return self.error or f"{self.sign} {self.result or ''}".strip()
+
+    @property
+    def verdict_latex(self) -> str:
+        """The verdict to typeset. It is empty for errors, ticks and crosses, which are shown as text."""
+        if not self.result_latex or self.correct is not None:
+            return ""
+        return {"=": "=", "→": r"\Rightarrow "}.get(self.sign, "") + self.result_latex
+
+    @property
+    def in_full(self) -> str:
+        """The verdict and its notes, on one line."""
+        return f"{self.verdict}  ({'; '.join(self.notes)})" if self.notes else self.verdict

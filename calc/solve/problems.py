@@ -13,7 +13,7 @@ from inkcalc.calc.solve.wording import Phrase, equals, exact, listed, number, ph
 from inkcalc.calc.syntax.parser import Node, Refusal, parse
 from inkcalc.maths.tree import Token
 
-_RELATIONS = {"=": sympy.Eq, "<": sympy.Lt, ">": sympy.Gt, r"\leq": sympy.Le, r"\geq": sympy.Ge, r"\neq": sympy.Ne}
+_COMPARISONS = {"=": sympy.Eq, "<": sympy.Lt, ">": sympy.Gt, r"\leq": sympy.Le, r"\geq": sympy.Ge, r"\neq": sympy.Ne}
 _PLOT_REACH = 10
 _PLOT_POINTS = 161
 
@@ -115,7 +115,7 @@ def _simplest(value: Value) -> Value:
 def _checked(sides: list[Value], relations: list[str], claim_first: bool) -> Answer:
     gaps = [_simplest(left - right) if left != right else sympy.Integer(0) for left, right in pairwise(sides)]
     gaps = [gap if gap.is_Rational or not gap.equals(0) else sympy.Integer(0) for gap in gaps]
-    right = all(bool(_RELATIONS[relation](gap, 0)) for relation, gap in zip(relations, gaps, strict=True))
+    right = all(bool(_COMPARISONS[relation](gap, 0)) for relation, gap in zip(relations, gaps, strict=True))
     if set(relations) != {"="}:
         return phrase("true" if right else "false").answer(correct=right)
     value = _simplest(sides[claim_first])
@@ -155,7 +155,7 @@ def _inequality(sides: list[Value], relations: list[str]) -> Phrase:
     for relation, (left, right) in zip(relations, pairwise(sides), strict=True):
         if sympy.periodicity(left - right, unknown):
             raise Refusal("inequalities that repeat cannot be solved")
-        found &= sympy.solveset(_RELATIONS[relation](left, right, evaluate=False), unknown, sympy.S.Reals)
+        found &= sympy.solveset(_COMPARISONS[relation](left, right, evaluate=False), unknown, sympy.S.Reals)
     if found is sympy.S.EmptySet:
         return phrase("no solution")
     return listed((_interval(part, unknown) for part in (found.args if found.is_Union else [found])), "or")

@@ -11,8 +11,9 @@ import sympy
 
 from inkcalc.calc.answer import Answer
 from inkcalc.calc.solve.values import Value
-from inkcalc.maths.notation import glyph_of, math_element
+from inkcalc.maths.glyphs import glyph_of
 
+_MATH = '<math xmlns="http://www.w3.org/1998/Math/MathML">{}</math>'
 _DIGITS = 10
 _LONGEST_DECIMAL = 24
 _LONGEST_EXACT = 60
@@ -26,7 +27,8 @@ class Phrase:
     mathml: str
 
     def answer(self, value: Value = None, correct: bool | None = None) -> Answer:
-        made = Answer(self.text, self.latex, math_element(self.mathml), correct=correct)
+        made = Answer(self.text, self.latex, _MATH.format(self.mathml), correct=correct)
+        made.sign = {True: "✓", False: "✗", None: "→" if re.search("^[^ ]+ [=<>≤≥] ", self.text) else "="}[correct]
         if value is not None and value.is_number and value.is_real and math.isfinite(float(value)):
             made.value = int(value) if value.is_Integer else float(value)
             if value.is_Integer and abs(value) < 1 << 256:

@@ -8,11 +8,12 @@ from functools import lru_cache
 
 from inkcalc import limits
 from inkcalc.errors import InkcalcError
-from inkcalc.maths.notation import DEGREE, glyph_of
+from inkcalc.maths.glyphs import DEGREE, glyph_of
 from inkcalc.maths.tree import Token
 
 FUNCTIONS = ("arcsin", "arccos", "arctan", "sinh", "cosh", "tanh", "sin", "cos", "tan", "cot", "log", "ln", "lg", "exp")
-RELATIONS = ("=", "<", ">", r"\leq", r"\geq", r"\neq")
+COMPARISONS = ("=", "<", ">", r"\leq", r"\geq", r"\neq")
+RELATIONS = COMPARISONS
 SIGNS = ("+", "-", r"\pm")
 TIMES = (r"\times", r"\cdot", "*")
 OVER = (r"\div", "/", ":")
@@ -86,7 +87,7 @@ class _Parser:
 
     def line(self) -> Node:
         links = [Node("", self._at(), (self._terms(),))]
-        while self._peek() in RELATIONS:
+        while self._peek() in COMPARISONS:
             token = self._take()
             if token.text == "=" and self._peek() in ("", "?"):
                 self._next += self._peek() == "?"
@@ -110,7 +111,7 @@ class _Parser:
 
     def _unexpected(self) -> Refusal:
         text, before = self._peek(), self._peek(-1)
-        shown, operators = glyph_of(text), (*SIGNS, *TIMES, *OVER, *RELATIONS, "^")
+        shown, operators = glyph_of(text), (*SIGNS, *TIMES, *OVER, *COMPARISONS, "^")
         if text == r"\ ":
             return Refusal("an operator is missing between two numbers", self._at())
         if text in _CLOSERS.values() and not self._open:
@@ -192,7 +193,7 @@ class _Parser:
         self._open.append(opener.text)
         inner = self._terms()
         if self._peek() != _CLOSERS[opener.text]:
-            if self._peek() in ("", *_CLOSERS.values(), *RELATIONS):
+            if self._peek() in ("", *_CLOSERS.values(), *COMPARISONS):
                 raise Refusal(f"the bracket {glyph_of(opener.text)} is not closed", opener.at)
             raise self._unexpected()
         self._open.pop()

@@ -5,7 +5,7 @@ import unicodedata
 
 from inkcalc import limits
 from inkcalc.errors import InkcalcError
-from inkcalc.maths.notation import DEGREE
+from inkcalc.maths.glyphs import DEGREE
 from inkcalc.maths.tree import Token
 from inkcalc.symbols import builtin
 

@@ -1,11 +1,12 @@
-"""Between layout trees and the presentation MathML that InkML files keep their truth in."""
+"""Between layout trees and presentation MathML, which InkML files also keep their truth in."""
 
 from collections.abc import Sequence
 from itertools import pairwise
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from inkcalc.maths import tree
-from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, RIGHT, ROOT, SUB, SUP, Edge
+from inkcalc.maths.glyphs import ACCENTS, glyph_of
+from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, RIGHT, ROOT, SUB, SUP, Edge, Piece, Row
 from inkcalc.symbols import SymbolTable
 
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -65,40 +66,76 @@ def edges_of(math: Element, symbols: dict[str, int], count: int) -> list[Edge] |
 
 
 def element_of(labels: Sequence[str], edges: Sequence[Edge], table: SymbolTable) -> Element:
-    """MathML for a tree. Symbol number n has the id `sn`."""
-    slots = tree.children(edges)
+    """MathML for a page of ink. Symbol number n has the id `sn`."""
+    glyphs = [table[label].glyph for label in labels]
+    return written([tree.pieces(labels, edges, first, table) for first in tree.roots(edges)], glyphs)
 
-    def row(first: int) -> Element:
+
+def markup(line: Row) -> str:
+    return tostring(written([line]), "unicode")
+
+
+def written(lines: Sequence[Row], glyphs: Sequence[str] | None = None) -> Element:
+    """With `glyphs`, one for each symbol of some ink, every symbol stays an element of its own and has an id."""
+
+    def row(pieces: Row) -> Element:
         element = Element("mrow")
-        element.extend(scripted(index) for index in tree.row(slots, first))
+        element.extend(scripted(piece) for piece in (pieces if glyphs else _whole_numbers(pieces)))
         return element
 
-    def scripted(index: int) -> Element:
-        scripts = tuple(relation for relation in (SUB, SUP) if (index, relation) in slots)
+    def scripted(piece: Piece) -> Element:
+        scripts = tuple(relation for relation in (SUB, SUP) if relation in piece.held)
         if not scripts:
-            return plain(index)
-        element = Element("m" + "sub" * (SUB in scripts) + "sup" * (SUP in scripts))
-        element.extend([plain(index), *(row(slots[index, relation]) for relation in scripts)])
+            return plain(piece)
+        element = Element(next(tag for tag, relations in _SCRIPTS.items() if relations == scripts))
+        element.extend([plain(piece), *(row(piece.held[relation]) for relation in scripts)])
         return element
 
-    def plain(index: int) -> Element:
-        held = {relation for relation in (ABOVE, BELOW, INSIDE) if (index, relation) in slots}
+    def plain(piece: Piece) -> Element:
+        held = [relation for relation in (ABOVE, BELOW, INSIDE) if relation in piece.held]
+        named = {XML_ID: f"s{piece.at}"} if glyphs else {}
+        if not piece.latex:
+            return row(piece.held.get(INSIDE, []))
+        if piece.latex in ACCENTS and held == [INSIDE]:
+            element = Element("mover")
+            element.append(row(piece.held[INSIDE]))
+            SubElement(element, "mo").text = ACCENTS[piece.latex]
+            return element
         for tag, relations in {**_HOLDERS, "msqrt": (INSIDE,)}.items():
-            if held == set(relations):
-                element = Element(tag, {XML_ID: f"s{index}"})
-                element.extend(row(slots[index, relation]) for relation in relations)
+            if set(held) == set(relations) and (glyphs or piece.latex in (r"\frac", r"\sqrt")):
+                element = Element(tag, named)
+                element.extend(row(piece.held[relation]) for relation in relations)
                 return element
-        glyph = table[labels[index]].glyph
-        element = Element("mn" if glyph.isdigit() else "mi" if glyph.isalpha() else "mo", {XML_ID: f"s{index}"})
+        glyph = glyphs[piece.at] if glyphs else glyph_of(piece.latex)
+        element = Element(_tag_of(piece.latex, glyph), named)
         element.text = glyph
         return element
 
     math = Element("math", xmlns="http://www.w3.org/1998/Math/MathML")
-    lines = [row(first) for first in tree.roots(edges)]
     if len(lines) == 1:
-        math.extend(lines)
+        math.append(row(lines[0]))
     else:
         rows = SubElement(math, "mtable")
         for line in lines:
-            SubElement(SubElement(rows, "mtr"), "mtd").append(line)
+            SubElement(SubElement(rows, "mtr"), "mtd").append(row(line))
     return math
+
+
+def _tag_of(latex: str, glyph: str) -> str:
+    if latex.startswith(r"\text"):
+        return "mtext"
+    if glyph[:1].isdigit():
+        return "mn"
+    return "mi" if glyph.isalpha() else "mo"
+
+
+def _whole_numbers(pieces: Row) -> Row:
+    """The digits of each number as one piece."""
+    joined: Row = []
+    for piece in pieces:
+        in_number = joined and joined[-1].latex[:1].isdigit() and not joined[-1].held
+        if in_number and (piece.latex.isdigit() or piece.latex == "."):
+            joined[-1] = Piece(joined[-1].latex + piece.latex, joined[-1].at, piece.held)
+        else:
+            joined.append(piece)
+    return joined

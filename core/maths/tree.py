@@ -1,7 +1,7 @@
 """The layout of an expression: each symbol hangs from a parent symbol by one relation."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from inkcalc.symbols import SymbolTable
 
@@ -15,6 +15,8 @@ Edge = tuple[int, int]
 LIMITED = ("sum", "int", "lim")
 """Their limits count as subscripts and superscripts, whether written beside or under and over them."""
 
+_LATEX_ORDER = (ABOVE, BELOW, INSIDE, SUB, SUP)
+
 
 @dataclass(frozen=True)
 class Token:
@@ -22,6 +24,22 @@ class Token:
 
     text: str
     at: int
+
+
+@dataclass
+class Piece:
+    """A symbol with the rows that hang from it, by relation. Text, LaTeX and MathML are all written from these.
+
+    A piece with no `latex` is a pair of braces round its `INSIDE` row.
+    """
+
+    latex: str
+    at: int = 0
+    held: dict[int, "Row"] = field(default_factory=dict)
+
+
+Row = list[Piece]
+"""The symbols on one baseline."""
 
 
 def roots(edges: Sequence[Edge]) -> list[int]:
@@ -46,36 +64,55 @@ def walk(slots: dict[Edge, int], first: int) -> Iterator[tuple[int, str]]:
 
     Every symbol under `first` appears exactly once, however unusual the tree.
     """
-
-    def enclosed(owner: int, relation: int, *marks: str) -> Iterator[tuple[int, str]]:
-        if (owner, relation) in slots:
-            yield from ((owner, mark) for mark in marks[:-1])
-            yield from walk(slots, slots[owner, relation])
-            yield owner, marks[-1]
-
     for index in row(slots, first):
         yield index, ""
-        yield from enclosed(index, ABOVE, *("[]" if (index, INSIDE) in slots else "{}"))
-        yield from enclosed(index, BELOW, "{", "}")
-        yield from enclosed(index, INSIDE, "{", "}")
-        yield from enclosed(index, SUB, "_", "{", "}")
-        yield from enclosed(index, SUP, "^", "{", "}")
+        for relation in _LATEX_ORDER:
+            if (index, relation) in slots:
+                *opening, closing = _marks(relation, (index, INSIDE) in slots)
+                yield from ((index, mark) for mark in opening)
+                yield from walk(slots, slots[index, relation])
+                yield index, closing
+
+
+def _marks(relation: int, is_root: bool) -> list[str]:
+    """What LaTeX writes round a row: the last mark closes it."""
+    if relation == ABOVE and is_root:
+        return ["[", "]"]
+    return list({SUB: "_{}", SUP: "^{}"}.get(relation, "{}"))
+
+
+def pieces(labels: Sequence[str], edges: Sequence[Edge], first: int, table: SymbolTable) -> Row:
+    """The line that starts at `first`."""
+    slots = children(edges)
+
+    def piece(index: int) -> Piece:
+        hanging = [relation for relation in _LATEX_ORDER if (index, relation) in slots]
+        held = {relation: [piece(at) for at in row(slots, slots[index, relation])] for relation in hanging}
+        if labels[index] == "minus" and ABOVE in held and BELOW in held:
+            return Piece(r"\frac", index, held)
+        return Piece(table[labels[index]].latex, index, held)
+
+    return [piece(index) for index in row(slots, first)]
+
+
+def spelled(line: Row) -> list[Token]:
+    """A row as LaTeX tokens."""
+    found = []
+    for piece in line:
+        if piece.latex:
+            found.append(Token(piece.latex, piece.at))
+        for relation in _LATEX_ORDER:
+            if relation in piece.held:
+                *opening, closing = (Token(mark, piece.at) for mark in _marks(relation, INSIDE in piece.held))
+                found += [*opening, *spelled(piece.held[relation]), closing]
+            elif relation == INSIDE and piece.latex == r"\sqrt":
+                found += [Token("{", piece.at), Token("}", piece.at)]
+    return found
 
 
 def tokens(labels: Sequence[str], edges: Sequence[Edge], first: int, table: SymbolTable) -> list[Token]:
     """The line that starts at `first`, as LaTeX tokens."""
-    slots = children(edges)
-    found = []
-    for index, mark in walk(slots, first):
-        if mark:
-            found.append(Token(mark, index))
-        elif labels[index] == "minus" and (index, ABOVE) in slots and (index, BELOW) in slots:
-            found.append(Token(r"\frac", index))
-        else:
-            found.append(Token(table[labels[index]].latex, index))
-            if labels[index] == "sqrt" and (index, INSIDE) not in slots:
-                found += [Token("{", index), Token("}", index)]
-    return found
+    return spelled(pieces(labels, edges, first, table))
 
 
 def latex(line: Sequence[Token]) -> str:
@@ -83,6 +120,7 @@ def latex(line: Sequence[Token]) -> str:
     texts = [token.text for token in line]
     out = []
     for text, following in zip(texts, [*texts[1:], ""], strict=False):
-        spaced = text[0] == "\\" and text[-1].isalpha() and following[:1].isalnum()
-        out.append(text + " " * spaced)
+        out.append(text)
+        if text[0] == "\\" and text[-1].isalpha() and following[:1].isalnum():
+            out.append(" ")
     return "".join(out)

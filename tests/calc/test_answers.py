@@ -40,8 +40,9 @@ def test_results(calculator, text):
 @pytest.mark.parametrize("text", [text for text in RESULTS if not set(text) & set(";\n")])
 def test_what_is_printed_can_be_typed_back_in(calculator, text):
     (line,) = calculator.text(text)
-    assert calculator.text(line.latex)[0].answer.value == line.answer.value
-    assert calculator.text(line.text)[0].answer.value == line.answer.value or "d" in text
+    assert calculator.text(line.latex)[0].answer.result == RESULTS[text]
+    if "frac" not in line.latex:  # typed with a slash, a fraction is answered as a decimal
+        assert calculator.text(line.text)[0].answer.result == RESULTS[text]
 
 
 @pytest.mark.parametrize("text", ERRORS, ids=lambda text: text[:12])
