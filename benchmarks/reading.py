@@ -17,8 +17,8 @@ COMER_P95_MS = 1340
 ARITHMETIC = {*"0123456789+-()/.=!^{}", r"\times", r"\div", r"\cdot", r"\pi", r"\pm", r"\sqrt", r"\frac"}
 
 
-def crohme():
-    with entries(data("crohme/test2014.zip")) as files:
+def crohme(year=2014):
+    with entries(data(f"crohme/test{year}.zip")) as files:
         return problems_in(files, builtin())
 
 
@@ -38,6 +38,20 @@ def ink():
     for name in ("grouping", "symbols", "structure", "isolated_symbols"):
         say(name, f"{found['expressions'][name]:.1%}")
     say("isolated symbols, bitmap alone", f"{found['accuracy']:.1%}")
+
+
+def alignment():
+    """Each expression's own truth is its prompt. The thresholds were set on 2013."""
+    reader = Calculator().reader
+    for year in (2013, 2014):
+        truths, cut, right = [problem.ink for problem in crohme(year)], 0, []
+        for truth in truths:
+            if ink := reader.align(truth.strokes, truth.notes.get("truth", "")):
+                cut += 1
+                samples = list(zip(truth.groups, truth.labels, strict=True))
+                right += [sample in samples for sample in zip(ink.groups, ink.labels, strict=True)]
+        say(f"CROHME {year}, expressions cut", f"{cut / len(truths):.1%} of {len(truths)}")
+        say(f"CROHME {year}, samples right", f"{np.mean(right):.2%} of {len(right):,}")
 
 
 def pictures():

@@ -1,15 +1,19 @@
 """Reading strokes: find the lines, group the strokes of each, name the symbols, lay them out and rank the readings."""
 
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 
+from inkcalc import limits
 from inkcalc.bitmap import Pixels
-from inkcalc.calc.read import lines, naming, ranking, structure
+from inkcalc.calc.read import alignment, lines, naming, ranking, structure
 from inkcalc.calc.read.block import Block, Writing
 from inkcalc.calc.read.grouping import GroupingSearch
 from inkcalc.calc.read.networks import Networks
 from inkcalc.calc.reading import Group, Line
+from inkcalc.calc.syntax import typed
 from inkcalc.errors import InkcalcError
+from inkcalc.formats.inkml import Ink
 from inkcalc.strokes import Floats, Strokes
 
 GROUPINGS = ("learned", "projection")
@@ -36,6 +40,26 @@ class Reader:
         if not strokes:
             return []
         return lines.read_lines(Writing(strokes, traced, fixed or {}, chosen or {}), self._read_block)
+
+    def align(self, strokes: Strokes, latex: str) -> Ink | None:
+        """The strokes cut into the symbols of `latex`, which they are known to say; None if the match is doubtful."""
+        try:
+            truth = alignment.truth_of(typed.lines_of(latex), self.table)
+        except RecursionError:
+            return None
+        if not truth.whole or not 0 < len(truth.labels) <= len(strokes) <= limits.LINE_STROKES:
+            return None
+        block = Block(Writing(strokes), list(range(len(strokes))), one_line=False)
+        groups = alignment.groups_for(truth, block, self._networks)
+        if groups is None:
+            return None
+        return Ink(list(strokes), [list(group) for group in groups], truth.labels, truth.edges, {"truth": latex})
+
+    def likeness(self, strokes: Strokes, latex: str) -> float:
+        """From 0 to 1: the share of their symbols that `latex` and the unaided reading have in common, in order."""
+        wanted = alignment.truth_of(typed.lines_of(latex), self.table)
+        found = alignment.truth_of([line.tokens for line in self.read(strokes)], self.table)
+        return SequenceMatcher(None, wanted.labels, found.labels, autojunk=False).ratio()
 
     def isolated(self, symbols: Sequence[Strokes], images: Pixels) -> Floats:
         """(symbols, classes): log-probabilities for symbols seen one at a time, by their strokes and their bitmaps."""

@@ -8,13 +8,12 @@ from helpers import written
 from inkcalc.augment.synthesise.expressions import Expressions
 from inkcalc.calc.calculator import Calculator
 from inkcalc.calc.read import grouping, structure
-from inkcalc.disk.entries import entries
 from inkcalc.errors import InkcalcError
 from inkcalc.maths import tree
 from inkcalc.progress import silent
 from inkcalc.strokes import resample
 from inkcalc.symbols import builtin
-from inkcalc.train.evaluate.expressions import problems_in, score_expressions
+from inkcalc.train.evaluate.expressions import score_expressions
 
 
 def texts(lines):
@@ -146,12 +145,6 @@ def test_a_tangle_is_refused(calculator):
 def test_the_projection_rule_needs_more_than_a_tenth():
     boxes = np.array([[0, 0, 10, 1], [9.5, 0, 19.5, 1], [17, 5, 27, 6], [5, 9, 5, 9]])
     assert grouping.by_projection(boxes) == [(0, 3), (1, 2)]
-
-
-@pytest.fixture(scope="module")
-def crohme_2013(real):
-    with entries(real / "crohme/test2013.zip") as files:
-        return problems_in(files, builtin())
 
 
 def test_all_of_crohme_2013(calculator, crohme_2013):
