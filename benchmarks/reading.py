@@ -1,5 +1,6 @@
 """How well and how fast expressions are read, from strokes and from pictures."""
 
+import random
 from functools import partial
 
 import numpy as np
@@ -52,6 +53,16 @@ def alignment():
                 right += [sample in samples for sample in zip(ink.groups, ink.labels, strict=True)]
         say(f"CROHME {year}, expressions cut", f"{cut / len(truths):.1%} of {len(truths)}")
         say(f"CROHME {year}, samples right", f"{np.mean(right):.2%} of {len(right):,}")
+    rng, kept = random.Random(0), {"changed": [], "added": [], "left out": []}
+    for ink in (problem.ink for problem in crohme(2013)):
+        latex = ink.notes.get("truth", "")
+        if digits := [at for at, character in enumerate(latex) if character.isdigit()]:
+            at = rng.choice(digits)
+            other = rng.choice([digit for digit in "0123456789" if digit != latex[at]])
+            for how, new in zip(kept, (other, latex[at] + other, "{}"), strict=True):
+                kept[how].append(bool(reader.align(ink.strokes, latex[:at] + new + latex[at + 1 :])))
+    for how, cuts in kept.items():
+        say(f"cut though a digit of the prompt is {how}", f"{np.mean(cuts):.1%} of {len(cuts)}")
 
 
 def pictures():

@@ -23,8 +23,8 @@ _SCRIPTS = {"^": SUP, "_": SUB}
 _NO_SYMBOL = ("", "}", "\\ ")
 
 # The search. Costs and scores are in nats.
-_MOST_COST = 14.0  # of a grouping; the truth lies further from the likeliest than reading alone would look
-_VISITED, _TRIED = 60, 8  # groupings that are counted, and of those with the right count, that are scored
+_MOST_COST = 3.0  # of a grouping; with more, a symbol too many in the ink is merged into its neighbour
+_VISITED, _TRIED = 30, 6  # groupings that are counted, and of those with the right count, that are scored
 _BEAM = 24
 _WORST_EDGE = -8.0  # writers place primes, limits and scripts in ways of their own, and the label must still decide
 _TAP = 0.1  # in units of the writing: a smaller group may be a stray tap
@@ -50,7 +50,7 @@ class _Match:
     groups: Groups
     """One for each symbol of the truth."""
     shortfall: float
-    """How far the worst symbol's class is behind its likeliest."""
+    """How far the worst symbol's class is behind its likeliest, counting the chance that it is no symbol at all."""
 
 
 def truth_of(lines: Sequence[Sequence[Token]], table: SymbolTable) -> Truth:
@@ -110,7 +110,7 @@ def groups_for(truth: Truth, block: Block, networks: Networks) -> Groups | None:
         if len(groups) > len(truth.labels):
             kept = [at for at in kept if not naming.is_stray(evidence, at, block)]
         if len(kept) == len(truth.labels):
-            base = evidence.soundness - block.weights.grouping * cost
+            base = float(evidence.soundness.sum()) - block.weights.grouping * cost
             matches += _matches(truth, evidence, kept, base, block.weights.structure, networks.classes)
     if not matches:
         return None
@@ -122,7 +122,17 @@ def groups_for(truth: Truth, block: Block, networks: Networks) -> Groups | None:
     rivals = (match for match in matches if match.score > best.score - _LEAST_MARGIN)
     if best.shortfall > _MOST_SHORTFALL or any(samples(rival) != samples(best) for rival in rivals):
         return None
-    return best.groups
+    return best.groups if _in_order(truth, best.groups, block) else None
+
+
+def _in_order(truth: Truth, groups: Groups, block: Block) -> bool:
+    """Whether each symbol reaches further right than the one before it on its baseline starts."""
+    boxes = [block.box_of(group) for group in groups]
+    return all(
+        boxes[child][2] > boxes[parent][0]
+        for child, (parent, relation) in enumerate(truth.edges)
+        if parent != ROOT and relation == RIGHT
+    )
 
 
 def _groupings(block: Block, together: Floats, count: int) -> Iterator[tuple[Groups, float]]:
@@ -166,7 +176,7 @@ def _matches(
         best = np.argsort(-grown, None)[: min(_BEAM, len(beam) * (count - symbol))]
         ways, groups = np.unravel_index(best, grown.shape)
         totals, beam = grown[ways, groups], np.column_stack([beam[ways], groups])
-    shortfalls = (scores.max(1) - fits)[np.arange(count), beam].max(1)
+    shortfalls = (scores.max(1) - evidence.soundness[kept] - fits)[np.arange(count), beam].max(1)
     return [
         _Match(total, [evidence.groups[kept[at]] for at in way], shortfall)
         for total, way, shortfall in zip(totals.tolist(), beam.tolist(), shortfalls.tolist(), strict=True)

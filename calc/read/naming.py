@@ -39,6 +39,7 @@ class Symbols:
     groups: list[Group]
     choices: list[Choices]
     soundness: float
+    """The log-probability that every group is a whole symbol."""
 
 
 class _Hypothesis(NamedTuple):
@@ -55,7 +56,7 @@ def symbols_of(evidence: Evidence, block: Block, classes: Sequence[str]) -> Symb
     kept = [at for at in everything if not is_stray(evidence, at, block)] or everything
     groups = [evidence.groups[at] for at in kept]
     choices = [_choices(evidence.scores[at], classes, block.fixed.get(evidence.groups[at])) for at in kept]
-    return Symbols(kept, groups, choices, evidence.soundness)
+    return Symbols(kept, groups, choices, float(evidence.soundness.sum()))
 
 
 def is_stray(evidence: Evidence, at: int, block: Block) -> bool:

@@ -34,8 +34,8 @@ class Evidence:
     """The layout network's own for each, leaving `JUNK` out."""
     stray: Floats
     """(n,): whether `STRAY` beats everything, `JUNK` included."""
-    soundness: float
-    """The log-probability that no group is `JUNK`."""
+    soundness: Floats
+    """(n,): the log-probability that a group is not `JUNK`."""
     sizes: Floats
     """(n,): the longer side, in units of the writing."""
     parents: Floats
@@ -85,7 +85,7 @@ class Networks:
             scores=self._combined(labels, self._votes(block, groups), vote),
             first_choices=[self._layout_classes[at] for at in labels[:, :-1].argmax(1)],
             stray=labels.argmax(1) == self._layout_classes.index(STRAY),
-            soundness=float(np.log1p(_LEAST_CHANCE - np.exp(labels[:, -1])).sum()),
+            soundness=np.log1p(_LEAST_CHANCE - np.exp(labels[:, -1])),
             sizes=(inputs["facts"][:, 2:4] - inputs["facts"][:, :2]).max(1),
             parents=parents,
             children=children,

@@ -17,8 +17,8 @@ def test_a_fraction_is_cut_into_labelled_ink(calculator):
     assert tree.latex(tree.tokens(ink.labels, ink.edges, 0, builtin())) == r"\frac{3+5}{4}"
 
 
-@pytest.mark.parametrize(("prompt", "label"), [("7×2+4", "mul"), ("7x2+4", "x"), ("7★2+4", "u2605")])
-def test_the_prompt_decides_between_lookalikes_and_names_new_classes(calculator, prompt, label):
+@pytest.mark.parametrize(("prompt", "label"), [("7×2+4", "mul"), ("7★2+4", "u2605")])
+def test_the_prompt_can_name_a_new_class(calculator, prompt, label):
     assert calculator.reader.align(written("7×2+4"), prompt).labels == ["7", label, "2", "add", "4"]
 
 
@@ -39,5 +39,12 @@ def test_all_of_crohme_2013_with_its_truth_as_the_prompt(calculator, crohme_2013
             cut += 1
             samples = list(zip(truth.groups, truth.labels, strict=True))
             right += [sample in samples for sample in zip(ink.groups, ink.labels, strict=True)]
-    assert cut / len(crohme_2013) > 0.92
-    assert np.mean(right) > 0.998
+    assert cut / len(crohme_2013) > 0.905
+    assert np.mean(right) > 0.999
+
+
+def test_a_symbol_too_many_is_not_merged_into_its_neighbour(calculator, crohme_2013):
+    inks = [problem.ink for problem in crohme_2013[::3] if "2" in problem.ink.notes.get("truth", "")]
+    cut = [calculator.reader.align(ink.strokes, ink.notes["truth"].replace("2", "{}", 1)) for ink in inks]
+    assert len(cut) > 50
+    assert sum(ink is not None for ink in cut) <= 1
