@@ -13,7 +13,7 @@ from inkcalc.calc.read.reader import Reader
 from inkcalc.data import store
 from inkcalc.data.dataset import Dataset, Sample
 from inkcalc.disk.entries import entries
-from inkcalc.formats.bulk import writer_of
+from inkcalc.formats.inkml import writer_of
 from inkcalc.loading import load
 from inkcalc.model import Model, inputs_of, shipped
 from inkcalc.progress import silent

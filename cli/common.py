@@ -1,6 +1,7 @@
 """Options and output that the commands share."""
 
 import json
+import logging
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,7 @@ from inkcalc.progress import Progress
 if TYPE_CHECKING:
     from inkcalc.data.dataset import Skipped
 
-Data = Annotated[Path, typer.Argument(help="Class folders, a zip of them, or a data file.")]
+Data = Annotated[Path, typer.Argument(help="Class folders, an archive of them, or a data file.")]
 Out = Annotated[Path, typer.Option("--out", "-o", help="The folder to write.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
@@ -68,6 +69,13 @@ def _logged() -> Progress:
 
 def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
+
+
+class Notes(logging.Handler):
+    """Prints the library's log. Progress bars stand in for standard error, so it is looked up each time."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
 
 
 def finish(as_json: bool, facts: Any, *lines: str) -> None:

@@ -6,15 +6,58 @@ from typing import Annotated
 
 import typer
 
-from inkcalc.cli.common import AsJson, Data, HeldOut, Out, Report, Seed, finish, name_skipped, progress_bars
-from inkcalc.errors import InkcalcError
+from inkcalc.cli.common import AsJson, Data, HeldOut, Out, Report, Seed, finish, name_skipped, note, progress_bars
+from inkcalc.errors import InkcalcError, explain
 
 _LISTED = 10
 
+ClassFrom = Annotated[
+    str, typer.Option(help="What names a picture's class, where that is in doubt: folder, parent, path or file.")
+]
+YUp = Annotated[bool, typer.Option("--y-up", help="The strokes' y points up, as in a graph.")]
+
+
+def info(
+    data: Data,
+    sheet: Annotated[Path | None, typer.Option(help="Draw some samples of each class into this PNG file.")] = None,
+    class_from: ClassFrom = "",
+    y_up: YUp = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show how a data set is read: its classes, writers, parts and variants.
+
+    Example: inkcalc info my-data --sheet classes.png
+    """
+    from inkcalc import loading
+    from inkcalc.disk.files import write_whole
+    from inkcalc.disk.outputs import require_outside, require_replaceable
+    from inkcalc.loading.overview import class_sheet
+    from inkcalc.loading.summary import Summary
+
+    if sheet:
+        require_replaceable(sheet, data)
+        require_outside(sheet, data)
+    with progress_bars() as progress:
+        loaded = loading.read(data, progress, strokes=False, class_from=class_from, y_up=y_up)
+    loading.require_samples(loaded, data)
+    summary = Summary.of(loaded)
+    if sheet:
+        write_whole(sheet, class_sheet(loaded))
+        note(f"Wrote {sheet}")
+    finish(as_json, asdict(summary), *summary.lines())
+
 
 def import_(
-    sources: Annotated[list[Path], typer.Argument(help="Folders, zips, IDX, NPZ, InkML, NDJSON, or photos of sheets.")],
+    sources: Annotated[list[Path], typer.Argument(help="Data sets in any format, or photos and scans of sheets.")],
     out: Annotated[Path, typer.Option("--out", "-o", help="The collection to add to; made if it is missing.")],
+    writer: Annotated[list[str] | None, typer.Option(help="Take only this writer's samples; repeat for more.")] = None,
+    classes: Annotated[str, typer.Option(help="Take only these: a set's name, a list, or a .txt file.")] = "",
+    variants: Annotated[
+        bool | None,
+        typer.Option("--variants/--originals", help="[default: variants too, except from `augment`'s own folders]"),
+    ] = None,
+    class_from: ClassFrom = "",
+    y_up: YUp = False,
     as_json: AsJson = False,
 ) -> None:
     """Merge samples into one collection, without duplicates.
@@ -22,9 +65,20 @@ def import_(
     Example: inkcalc import class-a class-b.zip sheet.jpg -o my-data
     """
     from inkcalc.collector.importing import merge
+    from inkcalc.symbols import words_of
 
+    wanted = words_of(classes) if classes else []
     with progress_bars() as progress:
-        done = merge(sources, out, progress)
+        done = merge(
+            sources,
+            out,
+            progress,
+            writers=writer or (),
+            classes=wanted,
+            variants=variants,
+            class_from=class_from,
+            y_up=y_up,
+        )
     name_skipped(done.skipped)
     finish(as_json, asdict(done), f"Added {done.added:,} samples to {out}; left out {done.duplicates:,} duplicates")
 
@@ -65,7 +119,7 @@ def audit(data: Data, report: Report = Path("inkcalc-audit.html"), as_json: AsJs
 
     require_replaceable(report, data)
     with progress_bars() as progress:
-        loaded = load(data, progress, variants=False)
+        loaded = load(data, progress, variants=False, strokes=False)
         progress("Checking", 0, 1)
         found = auditing.audit(loaded)
     write_whole(report, audit_page(data.resolve().name, loaded, found).encode())
@@ -85,7 +139,14 @@ def withdraw(
     """
     from inkcalc.collector import withdraw as withdrawing
 
-    removed = {str(folder): withdrawing.withdraw(writer, folder) for folder in folders}
+    removed, failures = {}, []
+    for folder in folders:
+        try:
+            removed[str(folder)] = withdrawing.withdraw(writer, folder)
+        except (InkcalcError, OSError) as error:  # the other folders are still cleared
+            failures.append(explain(error))
+    if failures:
+        raise InkcalcError("\n".join([*failures, *(f"deleted {n:,} files from {name}" for name, n in removed.items())]))
     if not any(removed.values()):
         raise InkcalcError(f"no sample there is by {writer}")
     finish(as_json, {"removed": removed}, *(f"Deleted {count:,} files from {name}" for name, count in removed.items()))

@@ -2,12 +2,14 @@
 
 import gc
 import io
+import logging
 import os
 import sys
 
 import typer
 
 from inkcalc.cli import augment, calc, collect, data, demo, train
+from inkcalc.cli.common import Notes
 from inkcalc.errors import InkcalcError, explain
 
 app = typer.Typer(
@@ -18,7 +20,17 @@ app = typer.Typer(
 )
 app.callback(invoke_without_command=True)(collect.window)
 for _command in (
-    *(demo.demo, collect.collect, collect.serve, collect.sheet, data.import_, data.export, data.audit, data.withdraw),
+    *(
+        demo.demo,
+        collect.collect,
+        collect.serve,
+        collect.sheet,
+        data.info,
+        data.import_,
+        data.export,
+        data.audit,
+        data.withdraw,
+    ),
     *(augment.augment, train.train, train.evaluate, calc.calc),
 ):
     app.command(_command.__name__.rstrip("_"))(_command)
@@ -27,12 +39,17 @@ for _command in (
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Into a pipe or a file, Windows would write its ANSI code page, which has no √.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    log = logging.getLogger("inkcalc")
+    log.addHandler(Notes())
+    log.setLevel(logging.INFO)
+    log.propagate = False
     # Matrices here are small; BLAS threads would only spin beside the real work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Loading makes many small objects and no cycles; by default, collection would keep scanning them.
     gc.set_threshold(50_000)
     try:
-        app()
+        app(windows_expand_args=False)  # it would take --text "2*3" for a pattern of files
     except (InkcalcError, OSError) as error:
         sys.exit(f"inkcalc: {explain(error)}")

@@ -6,19 +6,22 @@ A QR code lists the page's symbols; the boxes go through that list again and aga
 
 import hashlib
 import io
+import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 
 import cv2
 import numpy as np
 import segno
 from PIL import Image, ImageDraw, ImageFont
 
-from inkcalc import bitmap, fonts
+from inkcalc import bitmap, fonts, limits
 from inkcalc.bitmap import Pixels
-from inkcalc.data.dataset import Dataset, Sample
+from inkcalc.data.dataset import Sample
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import pictures
+from inkcalc.formats.batch import DARK, Batch
 from inkcalc.symbols import Symbol, SymbolTable
 
 PAPERS = {"a4": (210, 297), "letter": (215.9, 279.4)}
@@ -48,8 +51,8 @@ def sheet_pdf(symbols: Sequence[Symbol], pages: int = 0, paper: str = "a4", seed
 
 
 def sheet_pictures(symbols: Sequence[Symbol], pages: int = 0, paper: str = "a4", seed: int = 0) -> list[Image.Image]:
-    if paper.lower() not in PAPERS or not 0 <= pages <= 200:
-        raise InkcalcError(f"the paper is {' or '.join(PAPERS)}, and there can be up to 200 pages")
+    if paper.lower() not in PAPERS or not 0 <= pages <= limits.PAGES:
+        raise InkcalcError(f"the paper is {' or '.join(PAPERS)}, and there can be up to {limits.PAGES} pages")
     groups: list[list[Symbol]] = [[]]
     for symbol in symbols:
         if groups[-1] and sum(len(s.name) + 1 for s in [*groups[-1], symbol]) > _CODE_CHARACTERS:
@@ -87,22 +90,50 @@ def _page(symbols: Sequence[Symbol], paper: tuple[float, float]) -> Image.Image:
     return page.convert("1", dither=Image.Dither.NONE)
 
 
-def read_sheet(content: bytes, name: str, table: SymbolTable) -> Dataset:
-    """The samples on a picture of one sheet, which is taken to be one writer's. Empty boxes give none."""
-    with pictures.opened(content) as picture:
-        colours = pictures.colours_of(picture, _PHOTO_PIXELS)
-    flat = _flattened(np.asarray(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY), np.uint8))
+def read_sheets(content: bytes, name: str, table: SymbolTable, batch: Batch) -> None:
+    """Add the samples of a photo, or of each page of a PDF or TIFF. A sheet is taken to be one writer's."""
+    digest = hashlib.sha256(content)
+    for page, grey in enumerate(_pages(content), 1):
+        file = name if page == 1 else f"{name}/page-{page}"
+        with batch.skipping(file):
+            _read_sheet(grey, file, digest.hexdigest(), table, batch)
+        digest.update(b"next page")
+
+
+def _pages(content: bytes) -> Iterator[Pixels]:
+    if not content.lstrip().startswith(b"%PDF"):
+        with pictures.opened(content) as picture:
+            for page in pictures.pages_of(picture):
+                yield np.asarray(cv2.cvtColor(pictures.colours_of(page, _PHOTO_PIXELS), cv2.COLOR_RGB2GRAY), np.uint8)
+        return
+    import pypdfium2
+
+    try:
+        with closing(pypdfium2.PdfDocument(content)) as document:
+            if len(document) > limits.PAGES:
+                raise InkcalcError(f"more than {limits.PAGES} pages")
+            for sheet in document:
+                width, height = sheet.get_size()
+                scale = math.sqrt(_PHOTO_PIXELS / max(width * height, 1))
+                yield np.array(sheet.render(scale, grayscale=True).to_pil().convert("L"))
+                sheet.close()
+    except pypdfium2.PdfiumError as error:
+        raise InkcalcError("not a readable PDF, or one with a password") from error
+
+
+def _read_sheet(grey: Pixels, file: str, digest: str, table: SymbolTable, batch: Batch) -> None:
+    """Empty boxes give no sample."""
+    flat = _flattened(grey)
     paper = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, np.ones((4 * _SCAN + 1,) * 2, np.uint8))
     even = np.asarray(cv2.divide(flat, cv2.blur(paper, (9, 9)), scale=255), np.uint8)
-    labels, writer = [table[word].name for word in _listed(even)], "w" + hashlib.sha256(content).hexdigest()[:8]
-    darkness = cv2.GaussianBlur(255 - even, (0, 0), 0.7)
-    found = []
+    labels = [table[word].name for word in _listed(even)]
+    darkness = np.asarray(cv2.GaussianBlur(255 - even, (0, 0), 0.7), np.uint8)
     for number, corner in enumerate(BOXES):
         label = labels[number % len(labels)]
-        if (ink := _ink_in(np.asarray(darkness, np.uint8), corner)) is not None:
-            image = bitmap.dot() if label in ("dot", "cdot") else bitmap.fit(ink)
-            found.append((image, Sample(f"{name}#{number}", label, "paper", writer, device="paper")))
-    return Dataset.of(found)
+        if (ink := _ink_in(darkness, corner)) is not None:
+            sample = Sample(f"{file}#{number}", label, "paper", f"w{digest[:8]}", device="paper")
+            sample.drawing_id = f"{digest[:14]}{number:02x}"
+            batch.add(bitmap.dot() if label in ("dot", "cdot") else bitmap.fit(ink), sample, DARK)
 
 
 def _dictionary() -> cv2.aruco.Dictionary:

@@ -1,38 +1,132 @@
 """Deleting everything that one writer gave."""
 
+import json
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from inkcalc.data import manifest, store
-from inkcalc.disk.files import write_whole
-from inkcalc.errors import InkcalcError
+from inkcalc.disk import tables
+from inkcalc.disk.entries import Entry, entries
+from inkcalc.disk.files import sync_tree, write_whole
+from inkcalc.errors import InkcalcError, explain
+from inkcalc.formats import inkml
+from inkcalc.formats.facts import Facts, by_column
+from inkcalc.loading import listings, workers
+from inkcalc.loading.contents import Contents
+from inkcalc.symbols import TABLE_FILE
+
+_NAMED = 5
 
 
 def withdraw(writer: str, data: Path | str) -> int:
-    """Delete the writer's samples under `data`, rejected ones and variants too, and return their number."""
-    data, removed = Path(data), 0
-    if not writer or not data.is_dir():
-        raise InkcalcError(f"{data} is not a folder" if writer else "name the writer to withdraw")
-    listed: set[Path] = set()
-    for path in data.rglob(manifest.FILE):
-        if content := manifest.read(path.read_bytes()):
-            header, rows = content
-            owners = {Path(row["file"]).name: row.get("writer") for row in rows}
-            files = [file for file in path.parent.rglob("*.png") if file.name in owners]
-            listed.update(files)
-            if writer in owners.values():
-                # The manifest changes last, so that a run which is cut short can be run again.
-                (path.parent / manifest.CONTACT_SHEET).unlink(missing_ok=True)
-                for file in files:
-                    if owners[file.name] == writer:
-                        file.unlink()
-                        removed += 1
-                kept = [manifest.line(**row) for row in rows if row.get("writer") != writer]
-                write_whole(path, "".join([manifest.header(**header), *kept]).encode())
-    for file in set(data.rglob("*.png")) - listed:
-        with suppress(InkcalcError, FileNotFoundError):
-            record = store.record_in(file.read_bytes())
-            if record and record.writer == writer:
-                file.unlink()
-                removed += 1
+    """Delete the writer's files under `data` and among its calculator pages, and return their number.
+
+    Rejected samples and variants go too. If any of their ink has to stay, the rest is deleted and the error says where.
+    """
+    data, removed, left = Path(data), 0, list[str]()
+    pages = Path(f"{data.resolve()}-pages")
+    if not writer:
+        raise InkcalcError("name the writer to withdraw")
+    if not (data.is_dir() or pages.is_dir()):
+        raise InkcalcError(f"{data} is not a folder")
+    if data.is_file():
+        left.append(f"{data} is not a folder")
+    for folder in (data, pages):
+        if folder.is_dir():
+            removed += _from_folder(writer, folder, left)
+    if left:
+        more = f"; and {len(left) - _NAMED:,} more" if len(left) > _NAMED else ""
+        raise InkcalcError(
+            f"deleted {removed:,} files, but {writer}'s ink may be left: {'; '.join(left[:_NAMED])}{more}"
+        )
     return removed
+
+
+def _from_folder(writer: str, folder: Path, left: list[str]) -> int:
+    """Adds to `left` each file that stays, with the reason."""
+    with entries(folder, hidden=True) as files:
+        # A mistake in the symbol table is no reason to keep someone's ink.
+        contents = Contents([entry for entry in files if entry.base != TABLE_FILE])
+        try:
+            listed = _listed_writers(contents)
+        except InkcalcError as error:
+            listed = {}
+            left.append(f"{folder}: {error}")
+        drafts = [entry for entry in files if entry.suffix == ".partial"]
+        theirs = []
+        for entry in (*contents.pictures, *contents.inks, *drafts):
+            try:
+                if _is_by(writer, entry, listed.get(entry.name, "")):
+                    theirs.append(entry.name)
+            except InkcalcError as error:
+                if (folder / entry.name).exists():  # or another program has just moved it
+                    left.append(f"{folder / entry.name}: {error}")
+        left += [
+            f"{folder / file} holds many samples, and must be made again" for file in _shared_files(writer, contents)
+        ]
+    removed = sum(_deleted(folder / name, left) for name in theirs)
+    # Tables change last, so that a run which is cut short can be run again.
+    for listing in contents.listings:
+        if listing.suffix == ".jsonl" and not left:
+            _drop_rows(writer, folder / listing.name, left)
+    if removed:
+        sync_tree(folder)
+    return removed
+
+
+def _listed_writers(contents: Contents) -> dict[str, str]:
+    """Whose each picture is, as the tables say. One in a hidden folder is listed under the path that it had."""
+    names = [entry.name for entry in contents.pictures]
+    facts, _ = listings.facts_of(contents.listings, names)
+    earlier = {name: "/".join(part for part in name.split("/") if part != store.REJECTED) for name in names}
+    if rejected := {name: path for name, path in earlier.items() if name != path and name not in facts}:
+        found, _ = listings.facts_of(contents.listings, set(earlier.values()))
+        facts |= {name: found[path] for name, path in rejected.items() if path in found}
+    return {name: one.writer for name, one in facts.items()}
+
+
+def _is_by(writer: str, entry: Entry, listed: str) -> bool:
+    """A file's own word on its writer counts for more than a table's."""
+    content = entry.read()
+    try:
+        if entry.suffix == ".inkml":
+            return inkml.writer_in(content, entry.name) == writer
+        record = store.record_in(content)
+    except InkcalcError:
+        if listed != writer and writer.encode() in content:
+            raise
+        return listed == writer
+    return (record.writer if record and record.writer else listed) == writer
+
+
+def _shared_files(writer: str, contents: Contents) -> Iterator[str]:
+    """Files such as NPZ that hold the writer's samples among others'."""
+    for entry, form in contents.data_files:
+        with suppress(InkcalcError):  # what cannot be loaded is no part of the set
+            batches = workers.results(contents.jobs_of(entry, form))
+            if any(sample.writer == writer for batch in batches for sample in batch.samples):
+                yield entry.name
+
+
+def _deleted(file: Path, left: list[str]) -> bool:
+    try:
+        file.resolve().unlink(missing_ok=True)  # a link's ink is in its target
+        file.unlink(missing_ok=True)
+    except OSError as error:
+        left.append(explain(error))
+        return False
+    return True
+
+
+def _drop_rows(writer: str, listing: Path, left: list[str]) -> None:
+    """Take the writer out of a manifest or of metadata. An augmented set's contact sheet may show their ink."""
+    content = listing.read_bytes()
+    if listing.name == manifest.FILE and not manifest.is_ours(content):
+        return
+    lines = list(tables.lines(content, listing.name))
+    kept = [line for line in lines if not line.strip() or Facts.of(by_column(json.loads(line))).writer != writer]
+    if len(kept) < len(lines) and (
+        listing.name != manifest.FILE or _deleted(listing.with_name(manifest.CONTACT_SHEET), left)
+    ):
+        write_whole(listing, "".join(kept).encode())

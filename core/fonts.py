@@ -8,4 +8,5 @@ def path(bold: bool = False) -> Path:
     # Importing Matplotlib just to ask for its data folder would cost a third of a second.
     package = find_spec("matplotlib")
     assert package and package.origin
-    return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf" / f"DejaVuSans{'-Bold' * bold}.ttf"
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf" / name

@@ -1,6 +1,5 @@
 """The symbol table: what each class is called, how it is shown, and how far it may be rotated."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -9,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from inkcalc import limits
+from inkcalc.disk import tables
 from inkcalc.errors import InkcalcError
 
 TABLE_FILE = "symbols.tsv"
@@ -59,18 +59,17 @@ class SymbolTable:
         self._spellings = spellings | self.symbols
 
     def find(self, text: str) -> Symbol | None:
-        """The known symbol that `text` names. Letter case matters only for single letters."""
+        """The known symbol that `text` names. Letter case matters only for single letters and in LaTeX."""
         text = text.strip()
         return self._spellings.get(text) or self._spellings.get(folder_name(text))
 
     def __getitem__(self, text: str) -> Symbol:
-        if known := self._spellings.get(text) or self.find(text):
-            return known
-        name = folder_name(text)
-        if not 0 < len(name) <= limits.NAME_LENGTH:
-            raise InkcalcError(f"a symbol's name needs 1 to {limits.NAME_LENGTH} characters: {text[:80]!r}")
-        glyph = " ".join(_ESCAPE.sub(_unescape, name).replace("_", " ").split())
-        return Symbol(name, glyph, glyph if len(glyph) == 1 and not glyph.isascii() else _latex_word(glyph))
+        return self._spellings.get(text) or self.find(text) or _new_symbol(text)
+
+    def with_classes(self, names: Iterable[str]) -> "SymbolTable":
+        """A table in which each of the names is a class of its own, even one that is an alias here."""
+        separate = [name for name in names if (known := self.find(name)) and known.name != name]
+        return SymbolTable([*self.symbols.values(), *map(self._separate, separate)]) if separate else self
 
     def ordered(self, names: Iterable[str]) -> list[str]:
         """The distinct names in label order: the table's first, then the rest alphabetically."""
@@ -82,24 +81,30 @@ class SymbolTable:
 
     def additions(self) -> bytes:
         """A symbols.tsv of the rows that differ from the built-in table; empty if none do."""
-        rows = [
-            (
-                s.name,
-                s.glyph,
-                s.latex,
-                " ".join(s.aliases),
-                " ".join(s.lookalikes),
-                f"{s.rotation:g}",
-                s.zone,
-                str(s.strokes),
-            )
-            for s in self.symbols.values()
-            if s != builtin().symbols.get(s.name)
-        ]
-        return "".join("\t".join(row) + "\n" for row in [COLUMNS, *rows]).encode() if rows else b""
+        rows = self.added_rows()
+        return tables.Table(b"name\n", TABLE_FILE, ["name"], "\t", 0).with_rows(rows) if rows else b""
+
+    def added_rows(self) -> list[dict[str, str]]:
+        """The rows that differ from the built-in table, by column."""
+        rows = []
+        for symbol in self.symbols.values():
+            if symbol != builtin().symbols.get(symbol.name):
+                names = (symbol.name, symbol.glyph, symbol.latex, " ".join(symbol.aliases), " ".join(symbol.lookalikes))
+                cells = (*names, f"{symbol.rotation:g}", symbol.zone, str(symbol.strokes))
+                rows.append(dict(zip(COLUMNS, cells, strict=True)))
+                if builtin()[symbol.name].name != symbol.name:
+                    rows[-1]["separate"] = "yes"
+        return rows
+
+    def _separate(self, name: str) -> Symbol:
+        """A new symbol, which leaves the glyph of the one that it is an alias of to that one."""
+        symbol = _new_symbol(name)
+        return replace(symbol, glyph=name, latex=_latex_word(name)) if len(symbol.glyph) == 1 else symbol
 
     def _symbol_of(self, row: dict[str, str]) -> Symbol:
         base = self[row["name"]]
+        if row.get("separate", "").lower() in ("yes", "true", "1") and base.name != folder_name(row["name"]):
+            base = self._separate(folder_name(row["name"]))
         try:
             rotation = float(row.get("rotation", str(base.rotation)).replace(",", "."))
             strokes = int(row.get("strokes", base.strokes))
@@ -127,10 +132,19 @@ def folder_name(text: str) -> str:
     """`text` as a name that is safe, and distinct, on any disk: `My sign` is `my_sign` and `★` is `u2605`."""
     text = unicodedata.normalize("NFC", text.strip())
     if len(text) > 1:
-        text = re.sub(r"(?<=\w)[\s-]+(?=\w)", "_", text.lower().removeprefix("\\"))
+        if text.startswith("\\"):  # in LaTeX, \Gamma is not \gamma
+            text = _capitals_spelt_out(text[1:])
+        text = re.sub(r"(?<=\w)[\s-]+(?=\w)", "_", text.lower())
     name = re.sub(r"[^a-z0-9_]", lambda match: f"_u{ord(match[0]):04x}_", text)
-    name = re.sub("_+", "_", name).strip("_") or "u005f" * bool(text)
+    name = re.sub("_+", "_", name).strip("_")
+    if text and not name:
+        return "u005f"
     return name + "_sign" if _WINDOWS_DEVICES.fullmatch(name) else name
+
+
+def cased_name(text: str) -> str:
+    """As `folder_name`, but letter case is kept: `Gamma` is `cap_gamma`."""
+    return folder_name(_capitals_spelt_out(text.removeprefix("\\")) or text)
 
 
 @cache
@@ -145,36 +159,47 @@ def table_of(folder: Path) -> SymbolTable:
     return builtin().extended(own.read_bytes()) if own.is_file() else builtin()
 
 
-def symbol_set(choice: str, table: SymbolTable) -> list[Symbol]:
-    """The symbols that `choice` asks for: a name in `SETS`, a text file, or a list such as `+ - ★ heart`."""
+def words_of(choice: str) -> list[str]:
+    """The symbols, as spelt, that `choice` asks for: a name in `SETS`, a text file, or a list such as `+ - ★ heart`."""
     if choice.lower() in SETS:
-        return [table[name] for name in SETS[choice.lower()]]
+        return list(SETS[choice.lower()])
     if choice.lower().endswith((".txt", ".csv")):
         choice = decoded(Path(choice).read_bytes(), choice)
-    words = [word for chunk in choice.split() for word in (re.split("[,;]", chunk) if len(chunk) > 1 else [chunk])]
-    chosen = {symbol.name: symbol for symbol in (table[word] for word in words if word)}
+    words = (word for chunk in choice.split() for word in (re.split("[,;]", chunk) if len(chunk) > 1 else [chunk]))
+    return [word for word in words if word]
+
+
+def symbol_set(choice: str, table: SymbolTable) -> list[Symbol]:
+    """The distinct symbols that `choice` asks for; see `words_of`."""
+    chosen = {symbol.name: symbol for symbol in (table[word] for word in words_of(choice))}
     if not 0 < len(chosen) <= limits.CLASSES:
         raise InkcalcError(f"list 1 to {limits.CLASSES:,} symbols, or name a set: {', '.join(SETS)}")
     return list(chosen.values())
 
 
 def decoded(content: bytes, name: str) -> str:
-    """The text of a UTF-8 file, with or without a byte-order mark."""
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InkcalcError(f"{name} is not UTF-8 text; save it as UTF-8") from error
+    """The text of a UTF-8 or UTF-16 file."""
+    return "".join(tables.lines(content, name))
 
 
 def _rows(content: bytes) -> list[dict[str, str]]:
-    lines = [line for line in decoded(content, TABLE_FILE).splitlines() if line.strip()]
-    rows = [
-        {key.strip().lower(): cell.strip() for key, cell in row.items() if key and cell and cell.strip()}
-        for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-    ]
-    if not all("name" in row for row in rows):
+    table = tables.Table.find(content, TABLE_FILE, ["name"])
+    rows = list(table.rows()) if table else []
+    if (not table and decoded(content, TABLE_FILE).strip()) or not all("name" in row for row in rows):
         raise InkcalcError(f"{TABLE_FILE} needs tabs between its columns, a header line, and a name in every row")
     return rows
+
+
+def _new_symbol(text: str) -> Symbol:
+    name = folder_name(text)
+    if not 0 < len(name) <= limits.NAME_LENGTH:
+        raise InkcalcError(f"a symbol's name needs 1 to {limits.NAME_LENGTH} characters: {text[:80]!r}")
+    glyph = " ".join(_ESCAPE.sub(_unescape, name).replace("_", " ").split())
+    return Symbol(name, glyph, glyph if len(glyph) == 1 and not glyph.isascii() else _latex_word(glyph))
+
+
+def _capitals_spelt_out(text: str) -> str:
+    return re.sub("[A-Z]+", lambda run: f"_cap_{run[0]}" if len(run[0]) == 1 else f"_caps_{run[0]}_", text)
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -1,7 +1,9 @@
 """A data set in memory: bitmaps, and what is known about each."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,7 +17,15 @@ from inkcalc.symbols import SymbolTable, builtin
 
 DECIMALS = 4
 """Of stored coordinates, times and pressures."""
+PARTS = ("train", "val", "test")
+UNKNOWN_PARENT = "?"
+"""While a set is loading, the `parent` of a variant whose original is not named."""
+
 _ID_DIGITS = 16
+_PART_NAMES = {
+    "train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "dev": "val",
+    "test": "test", "testing": "test", "eval": "test", "t10k": "test",
+}  # fmt: skip
 
 
 @dataclass(slots=True)
@@ -46,11 +56,43 @@ def drawing_id_of(pixels: NDArray[Any], strokes: Strokes | None = None) -> str:
 
 
 def link_variants(samples: Sequence[Sample]) -> None:
-    """Point each variant's `parent` at the file of the original that has its `drawing_id`."""
-    originals = {sample.drawing_id: sample.file for sample in samples if not sample.parent}
-    for sample in samples:
-        if sample.parent:
-            sample.parent = originals.get(sample.drawing_id, sample.drawing_id)
+    """Give each variant its original's `drawing_id`, and point its `parent` at that original's file."""
+    variants = [sample for sample in samples if sample.parent]
+    if not variants:
+        return
+    ids = {sample.file: sample.drawing_id for sample in samples if not sample.parent}
+    files = {drawing_id: file for file, drawing_id in ids.items()}
+    for sample in variants:
+        if sample.parent in ids:
+            sample.drawing_id = ids[sample.parent]
+            continue
+        if sample.parent not in (sample.drawing_id, UNKNOWN_PARENT):  # a manifest names an original that is gone
+            sample.drawing_id = hashlib.sha256(ascii(sample.parent).encode()).hexdigest()[:_ID_DIGITS]
+        sample.parent = files.get(sample.drawing_id, sample.drawing_id)
+
+
+def part_named(name: str) -> str:
+    """The one of `PARTS` that a folder or a field names, or an empty string."""
+    return _PART_NAMES.get(name.lower(), "")
+
+
+def part_of(folder: str) -> str:
+    """The one of `PARTS` that a folder's path names, or an empty string."""
+    return next((part for name in folder.split("/") if (part := part_named(name))), "")
+
+
+def part_in(file: str) -> str:
+    """The one of `PARTS` that a word of a file's name names, or an empty string."""
+    return next((part for word in re.findall("t10k|[a-z]+", file.lower()) if (part := part_named(word))), "")
+
+
+@dataclass
+class About:
+    """How a set was read. The counters count samples."""
+
+    formats: Counter[str] = field(default_factory=Counter)
+    polarity: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -69,6 +111,7 @@ class Dataset:
     samples: list[Sample]
     skipped: list[Skipped] = field(default_factory=list)
     table: SymbolTable = field(default_factory=builtin)
+    about: About = field(default_factory=About)
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[Pixels, Sample]]) -> "Dataset":
@@ -111,6 +154,11 @@ class Dataset:
         digest.update(ascii([(sample.label, sample.writer) for sample in self.samples]).encode())
         return digest.hexdigest()[:16]
 
+    def where(self, wanted: Callable[[Sample], object]) -> "Dataset":
+        """The samples that pass a test. If all do, this is the set itself, and no copy."""
+        kept = [index for index, sample in enumerate(self.samples) if wanted(sample)]
+        return self if len(kept) == len(self) else self.take(kept)
+
     def originals(self) -> "Dataset":
         """The samples that are not variants of another."""
-        return self.take([index for index, sample in enumerate(self.samples) if not sample.parent])
+        return self.where(lambda sample: not sample.parent)

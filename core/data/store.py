@@ -1,8 +1,10 @@
 """A stored sample: one PNG in its class folder, with its strokes, writer and lineage in a text chunk."""
 
+import base64
 import json
 import re
 import secrets
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -14,7 +16,7 @@ import numpy as np
 from inkcalc import bitmap
 from inkcalc.data.dataset import DECIMALS, Sample, drawing_id_of
 from inkcalc.data.pen import Pen
-from inkcalc.disk.files import write_whole
+from inkcalc.disk.files import make_folder, rename, sync_folder, write_whole
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import png
 from inkcalc.strokes import Floats, Stroke, Strokes, checked
@@ -92,8 +94,12 @@ def save(data: Path, label: str, record: Record, unit: float = 0.0, key: str = "
 
 
 def path_of(data: Path, label: str, writer: str, key: str) -> Path:
+    return data / label / name_of(writer, key)
+
+
+def name_of(writer: str, key: str) -> str:
     """Only inkcalc's own writer ids go into file names; others' may be any text."""
-    return data / label / f"{writer if re.fullmatch(WRITER, writer) else 'sample'}-{key}.png"
+    return f"{writer if re.fullmatch(WRITER, writer) else 'sample'}-{key}.png"
 
 
 def move(data: Path, file: str, to: str) -> str:
@@ -101,8 +107,9 @@ def move(data: Path, file: str, to: str) -> str:
     target = data / to
     while target.exists():
         target = target.with_stem(f"{target.stem}-{secrets.token_hex(2)}")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    (data / file).rename(target)
+    make_folder(target.parent)
+    rename(data / file, target)
+    sync_folder(target.parent)
     return target.relative_to(data).as_posix()
 
 
@@ -118,7 +125,28 @@ def chunk(record: Record) -> bytes:
 
 def listed(arrays: Sequence[Floats]) -> list[Any]:
     """Strokes, or their times or pressures, as nested lists for JSON."""
-    return [np.round(array.astype(np.float64), DECIMALS).tolist() for array in arrays]
+    return [array.tolist() for array in rounded(arrays)]
+
+
+def rounded(arrays: Sequence[Floats]) -> list[Floats]:
+    """Strokes as exact as they are stored."""
+    return [array.astype(np.float64).round(DECIMALS) for array in arrays]
+
+
+def bitmap_text(image: bitmap.Pixels, sample: Sample) -> str:
+    """For a format of strokes: the bitmap as text, if drawing the stored strokes would give other pixels."""
+    if np.array_equal(image, bitmap.of_class(sample.label, rounded(sample.strokes or []))):
+        return ""
+    return base64.b64encode(zlib.compress(image.tobytes())).decode()
+
+
+def bitmap_from(text: str) -> bitmap.Pixels:
+    """The inverse of `bitmap_text`."""
+    try:
+        pixels = zlib.decompressobj().decompress(base64.b64decode(text), bitmap.SIZE**2 + 1)
+        return np.frombuffer(pixels, np.uint8).reshape(bitmap.SIZE, bitmap.SIZE)
+    except (ValueError, zlib.error) as error:
+        raise InkcalcError("its bitmap is damaged") from error
 
 
 def record_in(content: bytes) -> Record | None:

@@ -24,12 +24,23 @@ _RETRY_SECONDS = (0.05, 0.1, 0.2, 0.5, 1, 2, 4, 8)
 _CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.EBADF, errno.EACCES, errno.ENOTTY)
 """Network and FUSE disks answer so when they have no way to sync a folder."""
 _SYNC_THREADS = 16
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """Write a file that is on disk, whole, when this returns, and absent or unchanged if it does not."""
     with drafted(path) as draft:
         draft.write_bytes(content)
+
+
+def create(path: str, content: bytes) -> None:
+    """Write a new file in a stage. Three system calls, where `open` makes seven: that counts for 40,000 files."""
+    descriptor = os.open(path, _NEW_FILE, 0o666)
+    try:
+        while content:
+            content = content[os.write(descriptor, content) :]
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ _OWN_FILE = re.compile(
       <!doctype\ html>.*<meta\ name="generator"\ content="inkcalc"  # a report
     | <!doctype\ html><html\ lang="en"><head><meta\ charset="utf-8">
       <meta\ name="viewport"\ content="width=device-width"><title>(Audit|Evaluation):\   # a report in format 1
-    | \xef\xbb\xbffile,line,text,latex,result,value,correct,confidence,error\r\n  # readings
+    | \xef\xbb\xbffile,line,text,latex,result,value,correct,confidence,error[,\r]  # readings
     | \x89PNG.*tEXtSoftware\0inkcalc  # a picture to look at; a sample has no such chunk
     """,
     re.VERBOSE | re.DOTALL,

@@ -12,19 +12,20 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
 from pillow_heif import register_heif_opener
 
 from inkcalc import limits
 from inkcalc.errors import InkcalcError
 from inkcalc.formats.png import marked
+from inkcalc.formats.png import read as read_own
 
 SUFFIXES = {
     ".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic", ".heif",
     ".pgm", ".ppm", ".pbm",
 }  # fmt: skip
 _FORMATS = ["PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "HEIF"]
-_PLAIN_PNG = re.compile(rb"\x89PNG.{8}IHDR(?:\0\0\0.){2}\x08[\0\2].{11}IDAT", re.DOTALL)
+_PLAIN_PNG = re.compile(rb"\x89PNG.{8}IHDR(?:\0\0\0.){2}\x08[\0\2]", re.DOTALL)
 register_heif_opener()
 
 # `opened` applies inkcalc's own limit; Pillow's would only warn, and at another size.
@@ -36,19 +37,42 @@ def opened(content: bytes) -> Iterator[Image.Image]:
     """The picture, not yet decoded. A decoder's failure inside the block becomes a plain message."""
     try:
         with Image.open(io.BytesIO(content), formats=_FORMATS) as picture:
-            if picture.width * picture.height > limits.PICTURE_PIXELS:
-                raise InkcalcError(f"larger than {limits.PICTURE_PIXELS // 10**6} megapixels")
+            _require_within_limit(picture)
             yield picture
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error, zlib.error) as error:
         raise InkcalcError("not a readable picture") from error
 
 
-def plain_grey(content: bytes) -> NDArray[Any] | None:
-    """The pixels of a small 8-bit PNG with nothing but its header and data; None for any other file.
+def grey_pages(content: bytes) -> list[NDArray[Any]]:
+    """A picture file as values from 0 to 255. Only a TIFF can have more than one page."""
+    if (grey := read_own(content)) is not None or (grey := _plain_grey(content)) is not None:
+        return [grey]
+    with opened(content) as picture:
+        return [grey_of(page) for page in pages_of(picture)]
+
+
+def pages_of(picture: Image.Image) -> Iterator[Image.Image]:
+    """Each page of a TIFF. Other formats' further pictures are previews, depth maps or an animation."""
+    pixels = 0
+    for number, page in enumerate(ImageSequence.Iterator(picture) if picture.format == "TIFF" else [picture], 1):
+        pixels += page.width * page.height
+        _require_within_limit(page)
+        if number > limits.PAGES or pixels > limits.PAGES_PIXELS:
+            raise InkcalcError(f"more than {limits.PAGES} pages, or {limits.PAGES_PIXELS // 10**6:,} megapixels in all")
+        yield page
+
+
+def _require_within_limit(picture: Image.Image) -> None:
+    if picture.width * picture.height > limits.PICTURE_PIXELS:
+        raise InkcalcError(f"larger than {limits.PICTURE_PIXELS // 10**6} megapixels")
+
+
+def _plain_grey(content: bytes) -> NDArray[Any] | None:
+    """The pixels of a small 8-bit PNG with no transparency or rotation; None for any other file.
 
     Data sets are mostly such files, and OpenCV decodes them six times as fast as Pillow.
     """
-    if not _PLAIN_PNG.match(content):
+    if not _PLAIN_PNG.match(content) or any(kind in content for kind in (b"tRNS", b"eXIf", b"iCCP", b"Raw profile")):
         return None
     pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
     return pixels if pixels is None or pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)

@@ -77,7 +77,10 @@ def targets():
         "trace": (lambda text: inkml.read(f"<ink><trace>{text}</trace></ink>".encode()), "1 2 3, '1 '2 0, \"1 -2.5 0"),
         "metadata": (metadata, json.dumps({"format": 1, "writer": "w", "device": "pen", "strokes": STROKES})),
         "model": (model_manifest, json.dumps({"format": 1, "classes": ["0", "add"], "prior": [0.5, 0.5]})),
-        "manifest": (lambda text: manifest.read(text.encode()), manifest.header() + manifest.line("a", parent="b")),
+        "manifest": (
+            lambda text: list(manifest.rows(text.encode())),
+            manifest.header() + manifest.line("a", parent="b"),
+        ),
         "symbols": (lambda text: builtin().extended(text.encode()), "name\tglyph\trotation\tstrokes\nstar\t★\t12\t1\n"),
         "upload": (upload, json.dumps({"secret": "s", "id": "i", "label": "add", "device": "pen", "strokes": STROKES})),
     }

@@ -87,7 +87,7 @@ def test_names_are_safe_and_distinct_on_any_disk():
         ("symbols/operators.zip", 5085, len(OPERATORS)),
         ("symbols/sagyam.zip", 2683, 19),
         ("symbols/usps-test.txt.gz", 2007, 10),
-        ("strokes/detexify.zip", 39_494, 970),
+        ("strokes/detexify.zip", 39_494, 1102),
         ("mnist", 70_000, 10),
     ],
 )

@@ -1,6 +1,10 @@
-"""Reading and writing InkML, with the stroke groups and MathML truth that CROHME's files carry."""
+"""Reading and writing InkML, with the stroke groups and MathML truth that CROHME's files carry.
+
+May import: what `formats` may.
+"""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
 
@@ -9,16 +13,16 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from inkcalc import limits
+from inkcalc.data.pen import Pen
 from inkcalc.errors import InkcalcError
+from inkcalc.formats.inkml.traces import formats_of, values_of
+from inkcalc.formats.inkml.views import Piece, Views, covers
 from inkcalc.maths import mathml, tree
 from inkcalc.strokes import Floats, Stroke, checked
 from inkcalc.symbols import SymbolTable, builtin, folder_name
 
-_VALUE = re.compile(r"""\s*([!'"]?)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[*?TF])""")
 _DOTS = re.compile(r"\\cdots|\\cdot|(?<!\\right)(?<!\\left)\.(?:\s*\.\s*\.)?")
-
-_Axes = tuple[list[int], list[int]]
-"""The columns that hold x and y, and the sign of each."""
+_MATHBRUSH_WRITER = re.compile(r"\d{6,7}-\d+(?=-\d+\.inkml)")
 
 
 @dataclass
@@ -31,20 +35,42 @@ class Ink:
     edges: list[tree.Edge] | None = None
     notes: dict[str, str] = field(default_factory=dict)
     """The file's annotations by type, such as `truth` and `writer`."""
+    pen: Pen | None = None
 
 
 def read(content: bytes, table: SymbolTable | None = None) -> Ink:
-    """Parse an InkML file."""
+    """Parse an InkML file. MathWriting's `normalizedLabel`, or else its `label`, is its truth."""
     root = _document(content)
     traces = [trace for trace in root.iter("trace") if trace.get("type", "").lower() != "penup"]
     if len(traces) > limits.STROKES:
         raise InkcalcError(f"more than {limits.STROKES:,} strokes")
-    traces = [trace for trace in traces if (trace.text or "").strip(", \t\r\n")]
-    axes = _axes_of_traces(root)
-    ink = Ink(checked(_points(trace.text or "", axes[trace]) for trace in traces))
-    ink.notes = {note.get("type", ""): (note.text or "").strip() for note in root.findall("annotation")}
-    _read_truth(root, traces, ink, table or builtin())
+    formats = formats_of(root)
+    values = {
+        trace: values_of(trace.text or "", formats[trace])
+        for trace in traces
+        if trace in formats and (trace.text or "").strip(", \t\r\n")
+    }
+    views = Views(root, {trace: len(channels["X"]) for trace, channels in values.items()})
+    pieces = views.strokes()
+    strokes = [{name: row[start:stop] for name, row in values[trace].items()} for trace, start, stop in pieces]
+    ink = Ink(checked(np.array([stroke["X"], stroke["Y"]]).T.copy() for stroke in strokes))
+    ink.notes = _notes(root)
+    if truth := ink.notes.get("normalizedLabel") or ink.notes.get("label"):
+        ink.notes.setdefault("truth", truth)
+    ink.pen = _pen(ink, strokes)
+    _read_truth(root, views, pieces, ink, table or builtin())
     return ink
+
+
+def writer_of(ink: Ink, file: str) -> str:
+    """Who wrote a file. CROHME's MathBrush files say so only in their names."""
+    named = _MATHBRUSH_WRITER.search(file)
+    return ink.notes.get("writer") or (named[0] if named else "")
+
+
+def writer_in(content: bytes, file: str) -> str:
+    """As `writer_of`, without reading the strokes."""
+    return writer_of(Ink([], notes=_notes(_document(content))), file)
 
 
 def is_xml(content: bytes) -> bool:
@@ -56,16 +82,10 @@ def write(ink: Ink, table: SymbolTable | None = None) -> bytes:
     """An InkML file that `read`, and tools made for CROHME, understand."""
     table = table or builtin()
     root = Element("ink", xmlns="http://www.w3.org/2003/InkML")
-    channels = SubElement(root, "traceFormat")
-    for name in "XY":
-        SubElement(channels, "channel", name=name, type="decimal")
-    for kind, text in ink.notes.items():
-        SubElement(root, "annotation", type=kind).text = text
+    _write_traces(root, ink)
     if ink.edges:
         truth = SubElement(root, "annotationXML", type="truth", encoding="Presentation-MathML")
         truth.append(mathml.element_of(ink.labels, ink.edges, table))
-    for index, stroke in enumerate(ink.strokes):
-        SubElement(root, "trace", id=str(index)).text = ", ".join(f"{x:.7g} {y:.7g}" for x, y in stroke.tolist())
     if ink.groups:
         outer = SubElement(root, "traceGroup")
         SubElement(outer, "annotation", type="truth").text = "Segmentation"
@@ -102,87 +122,49 @@ def _document(content: bytes) -> Element:
     return root
 
 
-def _id(element: Element) -> str:
-    return element.get(mathml.XML_ID) or element.get("id") or ""
+def _notes(root: Element) -> dict[str, str]:
+    return {note.get("type", ""): (note.text or "").strip() for note in root.findall("annotation")}
 
 
-def _axes_of_traces(root: Element) -> dict[Element, _Axes]:
-    """Each trace's format: that of the context it or its group refers to, else the last one before it."""
-    named = {"#" + _id(element): element for element in root.iter() if _id(element)}
-    found: dict[Element, _Axes] = {}
-    parsed = {element: _axes(element) for element in root.iter("traceformat")}
-    within = {
-        element: parsed[inner]
-        for element in root.iter()
-        if element.tag in ("context", "traceformat", "inksource")
-        for inner in element.iter("traceformat")
-    }
-
-    def visit(parent: Element, axes: _Axes) -> None:
-        for element in parent:
-            target = named.get(element.get("contextRef", ""), element)
-            target = named.get(target.get("traceFormatRef") or target.get("inkSourceRef", ""), target)
-            own = within.get(target, axes)
-            if element.tag == "trace":
-                found[element] = own
-            elif element.tag in ("context", "traceformat"):
-                axes = own
-            visit(element, own)
-
-    visit(root, next(iter(parsed.values()), ([0, 1], [1, 1])))
-    return found
-
-
-def _axes(trace_format: Element) -> _Axes:
-    channels = trace_format.findall("channel")
-    names = [channel.get("name", "").upper() for channel in channels]
-    if "X" not in names or "Y" not in names:
-        raise InkcalcError("the traceFormat has no X and Y channels")
-    columns = [names.index("X"), names.index("Y")]
-    return columns, [-1 if channels[column].get("orientation") == "-ve" else 1 for column in columns]
-
-
-def _points(text: str, axes: _Axes) -> Floats:
-    columns, signs = axes
-    points = [point for point in text.split(",") if point.strip()]
-    if len(points) > limits.POINTS:
-        raise InkcalcError(f"more than {limits.POINTS:,} points")
+def _pen(ink: Ink, strokes: list[dict[str, Floats]]) -> Pen | None:
+    times, pressures = (
+        [stroke[name] for stroke in strokes] if all(name in stroke for stroke in strokes) else None for name in "TF"
+    )
     try:
-        values = np.array([point.split() for point in points], np.float64)[:, columns]
-    except (ValueError, IndexError):
-        values = np.array([_decoded_channel(points, column) for column in columns]).T
-    return np.asarray(values * signs)
+        return Pen.checked(ink.strokes, times, pressures, ink.notes.pop("pad").split() if "pad" in ink.notes else None)
+    except InkcalcError:  # the ink is good without them
+        return None
 
 
-def _decoded_channel(points: list[str], column: int) -> list[float]:
-    """One channel of a trace that uses InkML's compact forms: ' for a difference, " for a second difference."""
-    mode, value, step, number = "!", 0.0, 0.0, 0.0
-    values = []
-    for point in points:
-        at = 0
-        for _ in range(column + 1):
-            if not (match := _VALUE.match(point, at)):
-                raise InkcalcError(f"a trace has a point that is not an x and a y: {point.strip()[:40]!r}")
-            at = match.end()
-        assert match
-        mode = match[1] or mode
-        number = number if match[2] in "*?TF" else float(match[2])
-        step = number - value if mode == "!" else number if mode == "'" else step + number
-        value += step
-        values.append(value)
-    return values
+def _write_traces(root: Element, ink: Ink) -> None:
+    pen = ink.pen or Pen()
+    channels = SubElement(root, "traceFormat")
+    for name in "XY":
+        SubElement(channels, "channel", name=name, type="decimal")
+    if pen.times:
+        SubElement(channels, "channel", name="T", type="decimal", units="ms")
+    if pen.pressures:
+        SubElement(channels, "channel", name="F", type="decimal", min="0", max="1")
+    notes = ink.notes | ({"pad": " ".join(map(str, pen.pad))} if pen.pad else {})
+    for kind, text in notes.items():
+        SubElement(root, "annotation", type=kind).text = text
+    for index, stroke in enumerate(ink.strokes):
+        points = np.column_stack([stroke, *(channel[index] for channel in (pen.times, pen.pressures) if channel)])
+        text = ", ".join(" ".join(f"{value:.10g}" for value in point) for point in points.tolist())
+        SubElement(root, "trace", id=str(index)).text = text
 
 
-def _read_truth(root: Element, traces: list[Element], ink: Ink, table: SymbolTable) -> None:
-    by_id = {_id(trace): index for index, trace in enumerate(traces)}
-    by_element = {trace: index for index, trace in enumerate(traces)}
+def _read_truth(root: Element, views: Views, strokes: list[Piece], ink: Ink, table: SymbolTable) -> None:
+    of_trace = defaultdict(list)
+    for index, stroke in enumerate(strokes):
+        of_trace[stroke.trace].append(index)
     symbols: dict[str, int] = {}
     for group in root.iter("tracegroup"):
-        references = [view.get("traceDataRef", "").lstrip("#") for view in group.findall("traceview")]
-        members = [by_id[name] for name in references if name in by_id]
-        members += [by_element[trace] for trace in group.findall("trace") if trace in by_element]
         label = group.findtext("annotation[@type='truth']", "").strip()
-        if members and 0 < len(folder_name(label)) <= limits.NAME_LENGTH:
+        if not 0 < len(folder_name(label)) <= limits.NAME_LENGTH:
+            continue
+        pieces = [piece for child in group if child.tag in ("trace", "traceview") for piece in views.pieces(child)]
+        if members := [at for piece in pieces for at in of_trace[piece.trace] if covers(piece, strokes[at])]:
             if (link := group.find("annotationxml")) is not None:
                 symbols[link.get("href", "").lstrip("#")] = len(ink.groups)
             ink.groups.append(sorted(set(members)))

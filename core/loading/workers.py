@@ -1,0 +1,101 @@
+"""Running jobs on all cores, once there is enough work to pay for starting processes.
+
+Decoding a small picture is mostly Python, so threads would only take turns. The workers are fresh interpreters:
+forking is unsafe beside a window or TensorFlow, and `multiprocessing` would run the caller's script again.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from queue import SimpleQueue
+
+from inkcalc.formats.batch import Batch, Job
+
+ALONE_SECONDS = 1.0
+"""How long jobs run in this process before workers are started, which takes about a third of that."""
+_WORTH_SENDING_SECONDS = 0.02
+"""Quicker jobs, such as slices of finished bitmaps, take less time than sending them would."""
+_MOST_WORKERS = 16
+"""One process cannot take in the results of more."""
+_WORKER = "from inkcalc.loading.workers import serve; serve()"
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def results(jobs: Iterator[Job]) -> Iterator[Batch]:
+    """Each job's batch, in order."""
+    spent = 0.0
+    for done, job in enumerate(jobs, 1):
+        started = time.perf_counter()
+        batch = job()
+        spent += time.perf_counter() - started
+        yield batch
+        if spent > max(ALONE_SECONDS, done * _WORTH_SENDING_SECONDS) and cores() > 1:
+            yield from _in_workers(jobs, min(cores(), _MOST_WORKERS))
+
+
+def serve() -> None:
+    """A worker's life: jobs from standard input, batches to standard output, until its parent goes."""
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
+            sys.stdout.buffer.flush()
+
+
+def _in_workers(jobs: Iterator[Job], count: int) -> Iterator[Batch]:
+    idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+    waiting: deque[tuple[Job, Future[Batch] | None]] = deque()
+
+    def sent(job: bytes) -> Batch:
+        worker = idle.get()
+        try:
+            assert worker.stdin and worker.stdout
+            worker.stdin.write(job)
+            worker.stdin.flush()
+            batch: Batch = pickle.load(worker.stdout)
+            return batch
+        finally:
+            idle.put(worker)
+
+    def oldest() -> Batch:
+        job, future = waiting.popleft()
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # its worker died: any error shows when it runs here
+            if future:
+                return future.result()
+        return job()
+
+    with ExitStack() as stack:
+        threads = stack.enter_context(ThreadPoolExecutor(count))
+        for job in jobs:
+            if len(waiting) < count:  # only at first: the queue never gets so short again
+                idle.put(_started(stack))
+            try:
+                waiting.append((job, threads.submit(sent, pickle.dumps(job, pickle.HIGHEST_PROTOCOL))))
+            except Exception:  # a damaged member of an archive, which the job itself will name
+                waiting.append((job, None))
+            if len(waiting) > 2 * count:
+                yield oldest()
+        while waiting:
+            yield oldest()
+
+
+def _started(stack: ExitStack) -> subprocess.Popen[bytes]:
+    command, pipe = [sys.executable, "-P", "-c", _WORKER], subprocess.PIPE
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+    worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
+    stack.callback(_stop, worker)
+    return worker
+
+
+def _stop(worker: subprocess.Popen[bytes]) -> None:
+    worker.kill()
+    with suppress(OSError), worker:  # leaving the block closes its pipes and waits for it
+        pass
