@@ -35,6 +35,11 @@ def ink():
     sure = np.array([np.prod([line.confidence for line in lines]) for lines in pages])
     tenths = np.minimum(sure * 10, 9).astype(int)
     say("calibration error", f"{np.abs(np.bincount(tenths, sure - right)).sum() / len(sure):.1%}")
+    unsure = np.array([any(line.unsure for line in lines) for lines in pages])
+    say(
+        "called unsure",
+        f"{unsure.mean():.1%}; right of these {right[unsure].mean():.1%}, of the rest {right[~unsure].mean():.1%}",
+    )
     found = inkcalc("evaluate", data("crohme/test2014.zip"), "--json").json
     for name in ("grouping", "symbols", "structure", "isolated_symbols"):
         say(name, f"{found['expressions'][name]:.1%}")

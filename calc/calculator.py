@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from inkcalc.calc.reading import Line
+from inkcalc.calc.answer import Answer
+from inkcalc.calc.reading import Group, Line, Reading
 from inkcalc.calc.solve import solver
 from inkcalc.calc.syntax import typed
 from inkcalc.calc.syntax.parser import Refusal, parse
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from inkcalc.bitmap import Pixels
     from inkcalc.calc.read.reader import Reader
     from inkcalc.strokes import Strokes
+
+_NOT_MARKED = "not marked"
+_RESTS_ON_DOUBT = "it rests on a line whose reading is unsure"
 
 
 class Calculator:
@@ -43,11 +47,16 @@ class Calculator:
                 line.tokens = parse(line.tokens)[1]
         return lines
 
-    def ink(self, strokes: "Strokes", fixed: Mapping[tuple[int, ...], str] | None = None) -> list[Line]:
-        """Pen strokes, each a sequence of (x, y) with y pointing down. `fixed` names groups of strokes."""
+    def ink(
+        self, strokes: "Strokes", fixed: Mapping[Group, str] | None = None, chosen: Mapping[Group, str] | None = None
+    ) -> list[Line]:
+        """Pen strokes, each a sequence of (x, y) with y pointing down.
+
+        `fixed` names groups of strokes. `chosen` picks one of a line's readings by its LaTeX, under all its strokes.
+        """
         from inkcalc.strokes import checked
 
-        return self.solve(self.reader.read(checked(strokes), fixed=fixed))
+        return self.solve(self.reader.read(checked(strokes), fixed=fixed, chosen=chosen))
 
     def picture(self, colours: "Pixels") -> list[Line]:
         """An RGB array. The symbols' boxes are in its pixels."""
@@ -74,10 +83,21 @@ class Calculator:
         return lines
 
     def solve(self, lines: list[Line]) -> list[Line]:
-        """The same lines, each with its answer."""
-        for line, answer in zip(lines, self._solver.solve([line.tokens for line in lines], self.degrees), strict=True):
+        """The same lines, each with its answer. No line is marked wrong on the strength of an unsure reading."""
+        for line, answer in zip(lines, self._answers(lines), strict=True):
             line.answer = answer
+        for line in lines:
+            if line.unsure and line.answer.correct is False:
+                line.answer = Answer(_NOT_MARKED, value=line.answer.value)
+        sure = [line for line in lines if not line.unsure]
+        if len(sure) < len(lines) and any(line.answer.correct is False for line in sure):
+            for line, unaided in zip(sure, self._answers(sure), strict=True):
+                if line.answer.correct is False and unaided.correct is not False:
+                    line.answer = Answer(_NOT_MARKED, value=line.answer.value, notes=[_RESTS_ON_DOUBT])
         return lines
+
+    def _answers(self, lines: list[Line]) -> list[Answer]:
+        return self._solver.solve([line.tokens for line in lines], self.degrees)
 
 
 def record_of(line: Line) -> dict[str, Any]:
@@ -92,6 +112,14 @@ def record_of(line: Line) -> dict[str, Any]:
         }
         for mark in line.marks
     ]
-    readings = [{"latex": one.latex, "confidence": round(one.confidence, 4)} for one in line.readings]
-    read = {"latex": line.latex, "text": line.text, "mathml": line.mathml, "confidence": round(line.confidence, 4)}
-    return read | asdict(line.answer) | {"symbols": symbols, "readings": readings, "ignored": list(line.ignored)}
+    readings = [
+        _spellings(one) | {"symbols": [{"label": label, "strokes": list(group)} for group, label in one.labels.items()]}
+        for one in line.readings
+    ]
+    answer = asdict(line.answer) | {"verdict": line.verdict}
+    ink = {"unsure": line.unsure, "symbols": symbols, "readings": readings, "ignored": list(line.ignored)}
+    return _spellings(line) | answer | ink
+
+
+def _spellings(read: Line | Reading) -> dict[str, Any]:
+    return {"latex": read.latex, "text": read.text, "mathml": read.mathml, "confidence": round(read.confidence, 4)}

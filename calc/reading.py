@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from inkcalc.calc.answer import Answer
-from inkcalc.calc.syntax.parser import RELATIONS
 from inkcalc.maths import notation, tree
 from inkcalc.maths.tree import Edge, Token
 
@@ -18,6 +16,11 @@ Group = tuple[int, ...]
 
 DOUBTFUL = 0.8
 """Symbols with less confidence than this are marked."""
+
+UNSURE = 0.5
+"""Lines with less confidence are called unsure. On CROHME 2013, a reading this sure is right half of the time."""
+OFFERED = 3
+"""How many readings of an unsure line are offered, its own among them."""
 
 _READINGS = 5
 
@@ -41,6 +44,7 @@ class Reading:
     tokens: list[Token]
     confidence: float
     labels: Mapping[Group, str]
+    """The class of each symbol, by its strokes."""
 
     @property
     def latex(self) -> str:
@@ -49,6 +53,10 @@ class Reading:
     @property
     def text(self) -> str:
         return notation.text(self.tokens)
+
+    @property
+    def mathml(self) -> str:
+        return notation.mathml(self.tokens)
 
 
 def merged_readings(readings: Iterable[Reading]) -> list[Reading]:
@@ -99,11 +107,19 @@ class Line:
         self.ignored = tuple(sorted({*self.ignored, *strokes}))
 
     @property
+    def unsure(self) -> bool:
+        return self.confidence < UNSURE
+
+    @property
     def verdict(self) -> str:
-        """The answer as it is shown beside the line, with a tick or a cross if the line states its own result."""
-        result = self.answer.result or ""
-        if self.answer.error or self.answer.correct is not None:
-            return self.answer.error or f"{'✓' if self.answer.correct else '✗'} {result}"
-        depths = accumulate((token.text == "{") - (token.text == "}") for token in self.tokens)
-        relations = any(t.text in RELATIONS and not depth for t, depth in zip(self.tokens[:-1], depths, strict=False))
-        return f"→ {result}" if relations else result if result.startswith("≈") else f"= {result}"
+        return self.answer.verdict
+
+    @property
+    def remarks(self) -> list[str]:
+        """What belongs under the verdict wherever it is written out: any doubt of the reading, and the notes."""
+        if not self.unsure:
+            return self.answer.notes
+        doubt = f"the reading {self.text} is unsure ({self.confidence:.0%})"
+        if others := [reading.text for reading in self.readings[1:OFFERED]]:
+            doubt += f"; it may be {'  or  '.join(others)}"
+        return [doubt, *self.answer.notes]

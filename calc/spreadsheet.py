@@ -5,7 +5,12 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-_HEADER = ("file", "line", "text", "latex", "result", "value", "correct", "confidence", "error")
+from inkcalc.calc.reading import OFFERED
+
+_HEADER = (
+    "file", "line", "text", "latex", "result", "value", "correct", "confidence", "error", "unsure", "other_readings",
+    "notes",
+)  # fmt: skip
 
 
 def as_csv(records: Iterable[dict[str, Any]]) -> bytes:
@@ -14,10 +19,14 @@ def as_csv(records: Iterable[dict[str, Any]]) -> bytes:
     writer = csv.writer(text)
     writer.writerow(_HEADER)
     for record in records:
-        for number, line in enumerate(record["lines"] or [record], 1):
-            row = line | {"file": record["file"], "line": number if record["lines"] else None}
-            writer.writerow(_cell(row.get(column)) for column in _HEADER)
+        rows = [_row(line) | {"file": record["file"], "line": number} for number, line in enumerate(record["lines"], 1)]
+        writer.writerows([_cell(row.get(column)) for column in _HEADER] for row in rows or [record])
     return text.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark to read × and ÷
+
+
+def _row(line: dict[str, Any]) -> dict[str, Any]:
+    others = line["readings"][1:OFFERED] if line["unsure"] else []
+    return line | {"other_readings": "; ".join(one["text"] for one in others), "notes": "; ".join(line["notes"])}
 
 
 def _cell(value: object) -> object:

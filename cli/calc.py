@@ -1,6 +1,7 @@
 """The calculator command."""
 
 from collections.abc import Iterator
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
     from inkcalc.calc.reading import Line
 
 _FORMS = ("text", "latex", "mathml")
+_DEFAULT_CSV = Path("inkcalc-answers.csv")
+_LONGEST_ECHO = 500
+"""Characters of a line that are repeated before its error."""
 
 
 def calc(
@@ -34,9 +38,19 @@ def calc(
     Example: inkcalc calc homework.jpg --annotate
     """
     from inkcalc.calc.calculator import Calculator, record_of
+    from inkcalc.disk.outputs import require_replaceable
 
-    if form.lower() not in _FORMS:
+    files, text, form = files or [], text or [], form.lower()
+    if form not in _FORMS:
         raise InkcalcError(f"the format is one of {', '.join(_FORMS)}")
+    if not csv and not as_json and any(file.is_dir() for file in files):
+        csv = _DEFAULT_CSV
+    paths = [found for file in files for found in _listed(file)]
+    targets = _annotated_names(paths, files, out) if annotate and files else {}
+    for target in filter(None, (csv, *targets.values())):
+        require_replaceable(target, *files)
+    if csv and not files and not text:
+        raise InkcalcError(f"there is nothing to read: --csv took {csv} as the file to write")
     calculator = Calculator(model, grouping, degrees)
     if files or not text:
         calculator.ink([])  # a wrong model folder is reported once, not for every file
@@ -45,9 +59,8 @@ def calc(
 
         open_window(data, calculator=calculator).run()
         return
-    if not csv and not as_json and any(file.is_dir() for file in files or []):
-        csv = Path("inkcalc-answers.csv")
-    inputs: list[Path | str] = [*(text or []), *(found for file in files or [] for found in _listed(file))]
+
+    inputs: list[Path | str] = [*text, *paths]
     records, failed = [], False
     with progress_bars(len(inputs) > 1) as progress:
         for done, source in enumerate(inputs, 1):
@@ -55,20 +68,24 @@ def calc(
             try:
                 lines = calculator.text(source) if isinstance(source, str) else calculator.file(source)
                 record["lines"] = [record_of(line) for line in lines]
-                named = [f"{source}:"] * (len(inputs) > 1 and isinstance(source, Path))
-                finish(as_json, record, *named, *(_shown(line, form.lower(), source) for line in lines))
-                if annotate and isinstance(source, Path):
-                    _annotate(source, lines, calculator, out)
-                failed |= isinstance(source, str) and any(line.answer.error for line in lines)
+                if as_json:
+                    finish(as_json, record)
+                else:
+                    _print(lines, form, source, named=len(inputs) > 1)
+                if isinstance(source, str):
+                    failed |= any(line.answer.error for line in lines)
+                elif annotate:
+                    _annotate(source, lines, calculator, targets[source])
+            except BrokenPipeError:
+                raise
             except (InkcalcError, OSError) as error:
-                if isinstance(error, BrokenPipeError):
-                    raise
                 failed, record["error"] = True, getattr(error, "strerror", None) or explain(error)
                 if as_json and not record["lines"]:
                     finish(as_json, record)
                 else:
                     note(f"inkcalc: {source or 'the text'}: {record['error']}")
-            records += [record] * bool(csv)
+            if csv:
+                records.append(record)
             progress("Reading", done, len(inputs))
     if csv:
         from inkcalc.calc.spreadsheet import as_csv
@@ -93,21 +110,49 @@ def _listed(path: Path) -> Iterator[Path]:
     yield from (path / entry.name for entry in wanted)
 
 
-def _shown(line: "Line", form: str, source: Path | str) -> str:
-    answer = line.answer
+def _annotated_names(pictures: list[Path], given: list[Path], out: Path | None) -> dict[Path, Path]:
+    """Each picture's annotated file: beside it, or under `out` in the folders that tell the `given` paths apart."""
+    shared = reduce(_shared_start, [(path if path.is_dir() else path.parent).resolve().parts for path in given])
+    names = {}
+    for picture in pictures:
+        folder = picture.parent
+        if out:
+            parts = folder.resolve().parts
+            own = parts[len(_shared_start(shared, parts)) :]
+            folder = out.joinpath(*(part.strip(":\\") for part in own))  # on Windows, the first may be a drive
+        names[picture] = folder / f"{picture.name}.annotated.png"
+    return names
+
+
+def _shared_start(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
+    while other[: len(one)] != one:
+        one = one[:-1]
+    return one
+
+
+def _print(lines: list["Line"], form: str, source: Path | str, named: bool) -> None:
+    if named and isinstance(source, Path):
+        print(f"{source}:")
+    for line in lines:
+        print(_shown(line, form, "column" if isinstance(source, str) else "symbol"), flush=True)
+        for remark in line.remarks:
+            if form == "text":
+                print(f"  {remark}", flush=True)
+            else:  # what is piped on stays LaTeX or MathML
+                note(remark)
+
+
+def _shown(line: "Line", form: str, counted: str) -> str:
+    answer, read = line.answer, getattr(line, form)
     if answer.error:
-        where = (
-            ""
-            if answer.error_at is None
-            else f" ({'column' if isinstance(source, str) else 'symbol'} {answer.error_at + 1})"
-        )
-        return f"{getattr(line, form)[:500]}  error: {answer.error}{where}"
+        where = "" if answer.error_at is None else f" ({counted} {answer.error_at + 1})"
+        return f"{read[:_LONGEST_ECHO]}  error: {answer.error}{where}"
     if form == "text":
-        return f"{line.text.removesuffix('=')} {line.verdict}"
-    return f"{getattr(line, form)}\n{getattr(answer, f'result_{form}')}"
+        return f"{read.removesuffix('=')} {line.verdict}"
+    return f"{read}\n{getattr(answer, f'result_{form}') or answer.result}"
 
 
-def _annotate(source: Path, lines: list["Line"], calculator: "Calculator", folder: Path | None) -> None:
+def _annotate(source: Path, lines: list["Line"], calculator: "Calculator", target: Path) -> None:
     from inkcalc.calc.annotate import annotated
     from inkcalc.calc.photo.picture import open_photo
     from inkcalc.disk.files import write_whole
@@ -115,6 +160,5 @@ def _annotate(source: Path, lines: list["Line"], calculator: "Calculator", folde
 
     if not inkml.is_xml(content := source.read_bytes()):
         colours, shrunk = open_photo(content)
-        file = (folder or source.parent) / f"{source.name}.annotated.png"
-        write_whole(file, annotated(colours, lines, calculator.reader.table, shrunk))
-        note(f"Wrote {file}")
+        write_whole(target, annotated(colours, lines, calculator.reader.table, shrunk))
+        note(f"Wrote {target}")

@@ -9,11 +9,11 @@ from itertools import pairwise
 import numpy as np
 
 from inkcalc.calc.reading import Line
-from inkcalc.calc.syntax.parser import OVER, RELATIONS, SIGNS, TIMES
+from inkcalc.calc.syntax.parser import COMPARISONS, OVER, SIGNS, TIMES
 from inkcalc.maths import tree
 from inkcalc.strokes import Floats, Ints, unit_length
 
-_OPERATORS = {*SIGNS, *TIMES, *OVER, *RELATIONS}
+_OPERATORS = {*SIGNS, *TIMES, *OVER, *COMPARISONS}
 
 # Between lines
 _TAIL = 0.25  # the share of a stroke, at its top and its bottom, that may reach into the next line

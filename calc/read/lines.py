@@ -8,7 +8,7 @@ from inkcalc import limits
 from inkcalc.calc.read import gaps
 from inkcalc.calc.read.block import Block, Writing
 from inkcalc.calc.reading import Line
-from inkcalc.calc.syntax.parser import RELATIONS
+from inkcalc.calc.syntax.parser import COMPARISONS
 from inkcalc.errors import InkcalcError
 from inkcalc.maths import tree
 from inkcalc.strokes import Ints, unit_length
@@ -55,7 +55,7 @@ def _system(writing: Writing, block: Ints, read: ReadBlock) -> list[Line]:
         return []
     rows = _rows(writing, block[~brace], read, braced=True)
     # An integral sign stands before several rows too, but those are not equations.
-    if sum(any(token.text in RELATIONS for token in row.tokens) for row in rows) < 2:
+    if sum(any(token.text in COMPARISONS for token in row.tokens) for row in rows) < 2:
         return []
     rows[0].ignore(block[brace].tolist())
     return rows

@@ -3,16 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
 from inkcalc.calc.reading import Line, Mark
+from inkcalc.calc.scratch import scratched_out
 from inkcalc.formats.inkml import Ink
 from inkcalc.maths.tree import ROOT
 from inkcalc.strokes import Floats, Stroke, bounds, resample
 
 _HISTORY = 50
-_TURNS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,24 +66,6 @@ class Sheet:
     def redo(self) -> None:
         self.earlier.append(self.page)
         self.page = self.undone.pop()
-
-
-def scratched_out(stroke: Stroke, others: Sequence[Stroke]) -> list[int]:
-    """The strokes that lie mostly under `stroke`, if it is a zigzag."""
-    points = resample([stroke], 200)[0]
-    centred = points - points.mean(0)
-    turns = 0
-    for axis in np.linalg.svd(centred, full_matrices=False)[2]:
-        along = centred @ axis
-        # Count sweeps from well on one side to well on the other.
-        sides = np.sign(along[np.abs(along) > 0.18 * np.ptp(along)])
-        turns = max(turns, int(np.count_nonzero(np.diff(sides))))
-    size = float(np.ptp(points, axis=0).max())
-    if not others or turns <= _TURNS or np.hypot(*np.diff(points, axis=0).T).sum() < 3 * size:
-        return []
-    hull = cv2.convexHull(points.astype(np.float32))
-    depths = [[cv2.pointPolygonTest(hull, point, True) for point in other] for other in resample(others, 10).tolist()]
-    return np.flatnonzero((np.array(depths) > -0.08 * size).mean(1) >= 0.5).tolist()
 
 
 def tapped(point: Floats, page: Page, lines: Sequence[Line], reach: float) -> Mark | None:

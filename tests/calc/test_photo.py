@@ -3,7 +3,7 @@ import io
 
 import numpy as np
 import pytest
-from helpers import run, written
+from helpers import contents, run, written
 from matplotlib.cbook import get_sample_data
 from PIL import Image
 
@@ -117,9 +117,45 @@ def test_a_folder_gives_a_csv_and_annotated_pictures(tmp_path):
     assert np.ptp(np.asarray(Image.open("work/a.png.annotated.png")).astype(int), axis=2).max() > 100
 
 
+@pytest.fixture
+def homework(tmp_path):
+    for pupil, text in (("ann", "36+47"), ("bob", "5×6+9")):
+        (tmp_path / "class" / pupil).mkdir(parents=True)
+        Image.fromarray(photos.rendered(written(text))).save(f"class/{pupil}/p1.jpg")
+    return tmp_path / "class"
+
+
+@pytest.mark.parametrize(
+    "inputs", [["class"], ["class/ann", "class/bob"], ["class/ann/p1.jpg", "class/ann/../bob/p1.jpg"]]
+)
+def test_pictures_of_one_name_are_annotated_apart(homework, tmp_path, inputs):
+    run("calc", *inputs, "--annotate", "-o", "marked")
+    marked = contents(tmp_path / "marked")
+    assert sorted(marked) == ["ann/p1.jpg.annotated.png", "bob/p1.jpg.annotated.png"]
+    assert len(set(marked.values())) == 2
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--csv", "class/ann/p1.jpg", "class/bob/p1.jpg"],
+        ["--csv", "class/ann/p1.jpg"],
+        ["class/ann/p1.jpg", "--csv", "class/ann/p1.jpg"],
+        ["class"],
+        ["class", "--json", "--annotate"],
+    ],
+)
+def test_no_file_of_the_user_is_replaced(homework, tmp_path, arguments):
+    (tmp_path / "inkcalc-answers.csv").write_text("name,mark\nann,7\n")
+    Image.fromarray(RGB).save("class/bob/p1.jpg.annotated.png")
+    before = contents(tmp_path)
+    assert "choose another name" in run("calc", *arguments, code=1).stderr
+    assert contents(tmp_path) == before
+
+
 @pytest.mark.parametrize("text", ["=1+2", "+1", "@x", " =1", "1/3", "12-3"])
 def test_spreadsheet_cells_stay_text(text):
-    assert f"'{text}" in as_csv([{"file": "a", "lines": [{"text": text}]}]).decode()
+    assert f"'{text}" in as_csv([{"file": text, "lines": []}]).decode()
 
 
 def test_real_photos(real):
