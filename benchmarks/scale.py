@@ -81,7 +81,8 @@ def window():
             time.sleep(0.01)
 
     curve = starter.row(["8"])[0] * 0.7 + (20, 55)
-    frames("Collect, while drawing", collect, lambda n: setattr(collect.pad, "strokes", [curve[: 2 + n % 30]]))
+    pad = collect.state.boxes[0].pad
+    frames("Collect, while drawing", collect, lambda n: setattr(pad, "strokes", [curve[: 2 + n % 30]]))
     started = time.perf_counter()
     review.enter()
     wait(review, lambda: review.review)

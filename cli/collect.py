@@ -1,7 +1,8 @@
 """The commands that collect: the window, the server and paper sheets."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,8 +12,16 @@ from inkcalc.errors import InkcalcError
 if TYPE_CHECKING:
     from inkcalc.calc.calculator import Calculator
     from inkcalc.cli.window import Window
+    from inkcalc.data.dataset import Dataset
 
 Folder = Annotated[Path, typer.Argument(help="The folder that samples go into.")]
+Share = Annotated[
+    int | None, typer.Option(min=1, help="Drawings asked of each person: 48 symbols or 12 sums if unset.")
+]
+Sums = Annotated[bool, typer.Option("--sums", help="Ask for short sums, and cut them into samples.")]
+Asker = Annotated[str | None, typer.Option(help="Who is asking. Contributors read it, and it is kept with the data.")]
+Purpose = Annotated[str | None, typer.Option(help="What the samples are for; shown and kept likewise.")]
+Terms = Annotated[str | None, typer.Option(help="The terms, such as a licence; shown and kept likewise.")]
 
 
 def window(
@@ -35,15 +44,25 @@ def collect(
     data: Folder = DEFAULT_DATA,
     symbols: Symbols = "default",
     goal: Goal = 100,
-    kiosk: Annotated[bool, typer.Option(help="Full screen, Collect only; Ctrl+Q closes it.")] = False,
+    share: Share = None,
+    sums: Sums = False,
+    asker: Asker = None,
+    purpose: Purpose = None,
+    terms: Terms = None,
+    kiosk: Annotated[
+        bool, typer.Option(help="Full screen, Collect only. Ctrl+Q closes it, or holding the top left corner 5 s.")
+    ] = False,
     left_handed: Annotated[bool, typer.Option(help="Mirror the layout.")] = False,
-    auto: Annotated[bool, typer.Option(help="Save and move on after a pause.")] = True,
+    auto: Annotated[bool, typer.Option(help="Show several boxes; starting in one saves the one before.")] = True,
 ) -> None:
     """Collect samples in the window.
 
     Example: inkcalc collect my-data --symbols operators
     """
-    open_window(data, symbols, goal, kiosk, left_handed, auto).run()
+    from inkcalc.data.terms import set_terms
+
+    set_terms(data, asker=asker, purpose=purpose, terms=terms)
+    open_window(data, symbols, goal, kiosk, left_handed, auto, share=share, sums=sums).run()
 
 
 def open_window(
@@ -54,6 +73,8 @@ def open_window(
     left_handed: bool = False,
     auto: bool = True,
     calculator: "Calculator | None" = None,
+    share: int | None = None,
+    sums: bool = False,
 ) -> "Window":
     """The window with its three screens. Given a `calculator`, it opens on Calculate."""
     from inkcalc.cli.window import Window
@@ -61,68 +82,87 @@ def open_window(
     # isort: split
     from inkcalc.calc.calculator import Calculator
     from inkcalc.calc.screen.calculate import CalculateScreen
+    from inkcalc.collector.collection import Collection
     from inkcalc.collector.screens.collect import CollectScreen
     from inkcalc.collector.screens.review import ReviewScreen
     from inkcalc.collector.session import Session
     from inkcalc.data.writer import Writer
-    from inkcalc.train.audit import audit
 
-    writer = Writer(memory_for(data))
+    first = 2 if calculator else 0
+    writer, calculator = Writer(memory_for(data)), calculator or Calculator()
+    collection = Collection(data, symbols, goal, share=share, sums=sums, reader=lambda: calculator.reader)
     screens = [
-        CollectScreen(Session(data, symbols, goal, writer), left_handed, auto),
-        ReviewScreen(data, lambda found: {suspect.file: suspect.reason for suspect in audit(found).suspects}),
-        CalculateScreen(calculator or Calculator(), data, Path(f"{data.resolve()}-pages"), writer),
+        CollectScreen(Session(collection, writer=writer), left_handed, auto, kiosk),
+        ReviewScreen(data, _suspicion),
+        CalculateScreen(calculator, data, Path(f"{data.resolve()}-pages"), writer),
     ]
-    return Window(screens, 2 if calculator else 0, kiosk)
+    return Window(screens, first, kiosk)
 
 
 def serve(
     data: Folder = DEFAULT_DATA,
     symbols: Symbols = "default",
     goal: Goal = 100,
+    share: Share = None,
+    sums: Sums = False,
+    asker: Asker = None,
+    purpose: Purpose = None,
+    terms: Terms = None,
     lan: Annotated[bool, typer.Option("--lan", help="Let phones on this network connect.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8028,
     new_links: Annotated[bool, typer.Option("--new-links", help="Make the earlier links stop working.")] = False,
+    qr: Annotated[bool, typer.Option("--qr", help="Print the QR code, and leave out the owner's link.")] = False,
+    remote_owner: Annotated[
+        bool, typer.Option("--remote-owner", help="Let the owner's link work from other computers.")
+    ] = False,
     model: ModelFolder = None,
 ) -> None:
     """Collect samples from phones and tablets, through their browsers.
 
-    Example: inkcalc serve my-data --lan
+    Example: inkcalc serve my-data --lan --asker "Ms Okoye, class 7b"
     """
-    import socket
-
-    import ifaddr
     import segno
     import uvicorn
 
     from inkcalc.calc.calculator import Calculator
+    from inkcalc.cli.phone import worked_out
+    from inkcalc.collector.collection import Collection
     from inkcalc.collector.server import Intake, Tokens, make_app
+    from inkcalc.collector.server.network import listen, own_addresses
+    from inkcalc.data.terms import set_terms
 
-    intake, calculator = Intake(data, symbols, goal), Calculator(model)
-    calculator.ink([])  # a wrong model folder is reported now, not to the first contributor
-
-    def calculate(strokes: Any) -> Any:
-        lines = calculator.ink(strokes)
-        bad = [bool(line.answer.error) or line.answer.correct is False for line in lines]
-        return {"lines": [{"text": x.text, "verdict": x.verdict, "bad": b} for x, b in zip(lines, bad, strict=True)]}
-
-    try:
-        listener = socket.create_server(("0.0.0.0" if lan else "127.0.0.1", port), backlog=2048)
-    except OSError as error:
-        raise InkcalcError(f"port {port} cannot be used ({error.strerror}); choose another with --port") from error
-    tokens, port = Tokens.kept_in(memory_for(data), new_links), listener.getsockname()[1]
-    own = [str(ip.ip) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4] if lan else []
-    hosts = sorted((ip for ip in own if not ip.startswith(("127.", "169.254."))), key=lambda ip: ip.startswith("172."))
-    links = [f"http://{host}:{port}/{tokens.writer}/" for host in hosts or ["127.0.0.1"]]
-    segno.make_qr(links[0]).terminal(compact=True)
-    print(*(f"Contributors: {link}" for link in links), sep="\n")
-    print(f"Owner only:   http://127.0.0.1:{port}/{tokens.owner}/")
+    calculator, memory = Calculator(model), memory_for(data)
+    reader = calculator.reader  # a wrong model folder is reported now, not to the first contributor
+    collection = Collection(data, symbols, goal, share=share, sums=sums, reader=lambda: reader, model=model)
+    listener = listen(port, lan)
+    set_terms(data, asker=asker, purpose=purpose, terms=terms)
+    tokens, port = Tokens.kept_in(memory, new_links), listener.getsockname()[1]
+    here = f"http://127.0.0.1:{port}"
+    addresses = [f"http://{host}:{port}" for host in (own_addresses() if lan else [])] or [here]
+    app = make_app(
+        Intake(collection, memory=memory),
+        tokens,
+        partial(worked_out, calculator),
+        suspicion=_suspicion,
+        address=addresses[0],
+        remote_owner=remote_owner,
+    )
+    if qr:
+        segno.make_qr(f"{addresses[0]}/{tokens.writer}/").terminal(compact=True)
+    for address in addresses:
+        print(f"Contributors: {address}/{tokens.writer}/")
+    if not qr:
+        print(f"Owner only:   {addresses[0] if remote_owner else here}/{tokens.owner}/")
+        print(f"To project:   {here}/{tokens.writer}/join  (the QR code and a live count)")
     print("Ctrl+C stops it." if lan else "Only this computer can connect; add --lan for phones.", flush=True)
     # An access log would hold contributors' addresses.
-    config = uvicorn.Config(
-        make_app(intake, tokens, calculate), access_log=False, log_level="error", timeout_keep_alive=30
-    )
-    uvicorn.Server(config).run([listener])
+    uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="error", timeout_keep_alive=30)).run([listener])
+
+
+def _suspicion(data: "Dataset") -> dict[str, str]:
+    from inkcalc.train.audit import audit
+
+    return {suspect.file: suspect.reason for suspect in audit(data).suspects}
 
 
 def sheet(

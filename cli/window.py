@@ -1,5 +1,6 @@
 """The window that holds the screens."""
 
+import math
 import os
 import time
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
 
 import pygame
 
@@ -18,6 +20,8 @@ from inkcalc.ui.widgets import Button, Frame, Screen
 _FRAME_RATE = 60
 _RESTING_RATE = 15
 _BUSY_SECONDS = 3
+_QUIT_SECONDS = 5
+"""A kiosk closes when its top left corner has been held this long, which no visitor does by chance."""
 
 
 class Window:
@@ -29,22 +33,25 @@ class Window:
         self._full, self._last_input = kiosk, 0.0
         self._presses: dict[int, tuple[pygame.Rect, Button] | None] = {}
         """Contacts that the screen does not get: on a button, or beside a dialog."""
+        self._corner: Gesture | None = None
         self.frame = Frame(self._window.get_surface(), 0)
         self.screen.enter()
 
     def run(self) -> None:
-        clock = pygame.Clock()
         while self.open:
-            now = time.monotonic()
-            self.step(now)
-            resting = now - self._last_input > _BUSY_SECONDS
-            if resting and (event := pygame.event.wait(1000 // _RESTING_RATE)).type != pygame.NOEVENT:
-                self._handle(event, time.monotonic())
-            clock.tick(_FRAME_RATE)
+            began = time.monotonic()
+            self.step(began)
+            # Events are taken as they come between frames, so that each point of a stroke gets its own time.
+            while (left := began + 1 / self._rate() - time.monotonic()) > 0:
+                if (event := pygame.event.wait(math.ceil(1000 * left))).type != pygame.NOEVENT:
+                    self._handle(event, time.monotonic())
         self.close()
 
     def close(self) -> None:
         self._window.destroy()
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self._window.size = size
 
     def step(self, now: float) -> None:
         """Take the waiting events and draw one frame."""
@@ -60,14 +67,35 @@ class Window:
         frame.surface.fill(theme.BACK)
         area = frame.surface.get_rect().inflate(-1.6 * frame.em, -1.6 * frame.em)
         if not self.kiosk:
-            bar = frame.take(area, "top", 2.6)
-            tabs = [
-                Button(s.title, partial(self._show, s), f"f{n}", s is self.screen)
-                for n, s in enumerate(self.screens, 1)
-            ]
-            frame.row(frame.take(bar, "right", 24), tabs)
-            frame.text("inkcalc", 1.5, bold=True, midleft=bar.midleft)
+            self._bar(frame, frame.take(area, "top", frame.button_ems))
         self.screen.draw(frame, area)
+
+    def _rate(self) -> int:
+        return _RESTING_RATE if time.monotonic() - self._last_input > _BUSY_SECONDS else _FRAME_RATE
+
+    def _bar(self, frame: Frame, bar: pygame.Rect) -> None:
+        own = [
+            Button("Window" if self._full else "Full screen", self._switch_full_screen, "f11"),
+            Button("Quit", self._quit),
+        ]
+        frame.row(frame.take(bar, "right", 12), own, size=0.85)
+        tabs = [
+            Button(screen.title, partial(self._show, screen), f"f{number}", screen is self.screen)
+            for number, screen in enumerate(self.screens, 1)
+        ]
+        if bar.width > 33 * frame.em:
+            frame.text("inkcalc", 1.5, bold=True, midleft=frame.take(bar, "left", 7.5).midleft)
+        frame.row(frame.take(bar, "left", 24), tabs)
+
+    def _switch_full_screen(self) -> None:
+        self._full = not self._full
+        if self._full:
+            self._window.set_fullscreen(True)
+        else:
+            self._window.set_windowed()
+
+    def _quit(self) -> None:
+        self.open = False
 
     def _show(self, screen: Screen) -> None:
         self.screen = screen
@@ -75,6 +103,7 @@ class Window:
 
     def _handle(self, event: pygame.Event, now: float) -> None:
         self._last_input = now
+        self.screen.event(event, now)
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             self.open = False
         elif event.type == pygame.KEYDOWN:
@@ -88,16 +117,21 @@ class Window:
             self._gesture(gesture, now)
 
     def _key(self, event: pygame.Event, now: float) -> None:
-        name = "return" if event.key == pygame.K_KP_ENTER else pygame.key.name(event.key)
+        name = _key_name(event)
         if name == "q" and getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
-            self.open = False
-        elif name == "f11" and not self.kiosk:
-            self._full = not self._full
-            self._window.set_fullscreen(True) if self._full else self._window.set_windowed()
-        else:
+            self._quit()
+        elif name:
             self._press(now, key=name)
 
+    def _watch_corner(self, gesture: Gesture) -> None:
+        if gesture.phase == "down":
+            self._corner = gesture if max(gesture.at) < 4 * self.frame.em else None
+        elif gesture.phase == "up" and gesture.tap and self._corner and self._corner.number == gesture.number:
+            self.open = gesture.time - self._corner.time < _QUIT_SECONDS
+
     def _gesture(self, gesture: Gesture, now: float) -> None:
+        if self.kiosk:
+            self._watch_corner(gesture)
         if gesture.phase == "down":
             hit = next((pair for pair in self.frame.buttons if pair[0].collidepoint(gesture.at)), None)
             # A second contact on a button is the side of the writing hand.
@@ -119,9 +153,16 @@ class Window:
                 return
 
 
+def _key_name(event: pygame.Event) -> str:
+    """Empty for a key with no name. On a layout without Latin letters, a letter is known by its place."""
+    name = "return" if event.key == pygame.K_KP_ENTER else pygame.key.name(event.key)
+    place = getattr(event, "scancode", 0)
+    if (not name or not name.isascii()) and pygame.KSCAN_A <= place <= pygame.KSCAN_Z:
+        return chr(ord("a") + place - pygame.KSCAN_A)
+    return name
+
+
 def _opened(kiosk: bool) -> pygame.Window:
-    if not getattr(pygame, "IS_CE", False):
-        raise InkcalcError("pygame is installed over pygame-ce; uninstall both, then install pygame-ce again")
     try:
         pygame.display.init()
         # With no display, SDL quietly draws nowhere.

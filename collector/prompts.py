@@ -1,47 +1,104 @@
-"""What to ask for next."""
+"""What to ask for next: a symbol, or a short sum made of the classes that are short."""
 
-import os
 import random
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
-from inkcalc.errors import InkcalcError
-from inkcalc.formats.pictures import SUFFIXES
-from inkcalc.symbols import Symbol, SymbolTable
+from inkcalc.collector.words import in_words
+from inkcalc.symbols import DIGITS, Symbol
 
-PAUSE = 0.9
-"""Seconds of rest after which a drawing is saved."""
-LONG_PAUSE = 2.5
-"""The same, while the drawing has fewer strokes than its symbol usually does."""
-UNIT = 25
-"""The size of writing, in hundredths of the pad, beside which a small mark counts as a dot."""
+_FLOOR = 0.3
+"""Added to each class's shortfall, so that a full class still comes up now and then."""
+_OPERATORS = ("add", "minus", "mul", "div", "slash", "cdot", "ast", "pm")
+_RELATIONS = ("eq", "lt", "gt", "leq", "geq", "neq")
+_GREEK = ("pi", "alpha", "beta", "gamma", "theta", "lambda", "mu", "sigma", "phi", "delta")
+_BRACKETS = {"lp": "rp", "lbracket": "rbracket"}
+_SUM_LENGTH = 5
+"""A sum ends with the term that reaches this many symbols. Up to seven fit across a phone, written with a finger."""
+
+FILLERS = (*DIGITS, "add", *_BRACKETS, *_BRACKETS.values())
+"""What a sum may need beside the classes that are collected."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """One symbol, or a sum of several on one line."""
+
+    symbols: tuple[Symbol, ...]
+
+    @property
+    def is_sum(self) -> bool:
+        return len(self.symbols) > 1
+
+    @property
+    def name(self) -> str:
+        """The class; for a sum, its classes with spaces between."""
+        return " ".join(symbol.name for symbol in self.symbols)
+
+    @property
+    def latex(self) -> str:
+        return "".join(f"{s.latex} " if s.latex.startswith("\\") else s.latex for s in self.symbols).strip()
+
+    @property
+    def glyph(self) -> str:
+        spaced = (f" {s.glyph} " if s.name in _OPERATORS + _RELATIONS else s.glyph for s in self.symbols)
+        return "".join(spaced).strip()
+
+    @property
+    def words(self) -> str:
+        return "as you would on paper" if self.is_sum else in_words(self.symbols[0])
 
 
 def next_symbol(counts: Mapping[str, int], last: str | None, rng: random.Random) -> str:
     """A class at random, the shorter the likelier, and never the same one twice running."""
     names = [name for name in counts if name != last] or list(counts)
     most = max(counts.values())
-    return rng.choices(names, [(most + 0.3 - counts[name]) ** 2 for name in names])[0]
+    return rng.choices(names, [(most + _FLOOR - counts[name]) ** 2 for name in names])[0]
 
 
-class Tally:
-    """How many samples each class has on disk, whoever put them there."""
+def next_sum(counts: Mapping[str, int], readable: Collection[str], rng: random.Random) -> list[str]:
+    """The classes of a sum that holds a short class, or that class alone if no sum on one line has a place for it.
 
-    def __init__(self, data: Path, symbols: Sequence[Symbol], table: SymbolTable) -> None:
-        if data.exists() and not data.is_dir():
-            raise InkcalcError(f"{data} is a file; samples are collected in a folder")
-        self._data, self._table, self._names = data, table, [symbol.name for symbol in symbols]
-        self._seen: dict[str, tuple[int, int]] = {}
+    `readable` are the classes that the reader can find in a sum.
+    """
+    usable = {name: count for name, count in counts.items() if name in readable and _has_a_place(name)}
+    wanted = next_symbol(counts, None, rng)
+    if wanted not in usable:
+        return [wanted]
 
-    def counts(self, changed: str = "") -> dict[str, int]:
-        """Only folders whose time has moved are listed again, and the one just `changed`."""
-        counts = dict.fromkeys(self._names, 0)
-        for folder in self._data.iterdir() if self._data.is_dir() else ():
-            symbol = self._table.find(folder.name)
-            if (name := symbol.name if symbol else folder.name) in counts and folder.is_dir():
-                stamp, seen = folder.stat().st_mtime_ns, self._seen.get(folder.name)
-                if not seen or seen[0] != stamp or name == changed:
-                    files = [file.lower() for file in os.listdir(folder) if not file.startswith(".")]  # noqa: PTH208
-                    self._seen[folder.name] = seen = stamp, sum(file.endswith(tuple(SUFFIXES)) for file in files)
-                counts[name] += seen[1]
-        return counts
+    def pick(choices: Collection[str], filler: str) -> str:
+        among = {name: usable[name] for name in choices if name in usable}
+        name = next_symbol(among, None, rng) if among else filler
+        if wanted in choices and wanted not in picked:
+            name = wanted
+        if name in usable:
+            usable[name] += 1
+        picked.add(name)
+        return name
+
+    picked: set[str] = set()
+    operands = [name for name in usable if _is_operand(name)]
+
+    def term() -> list[str]:
+        first = pick(operands, rng.choice(DIGITS))
+        if operands and first in DIGITS[1:] and rng.random() < 0.5:
+            return [first, pick(operands, first)]
+        return [first]
+
+    for opening, closing in _BRACKETS.items():
+        if wanted in (opening, closing):
+            inner = [opening, pick(operands, rng.choice(DIGITS)), pick(_OPERATORS, "add"), *term(), closing]
+            return [*inner, pick(_OPERATORS, "add"), pick(operands, rng.choice(DIGITS))]
+    names = [*term(), pick(_OPERATORS, "add"), *term()]
+    if wanted in _RELATIONS or len(names) < _SUM_LENGTH:
+        signs = _RELATIONS if wanted in _RELATIONS else _OPERATORS
+        names += [pick(signs, "add"), pick(operands, rng.choice(DIGITS))]
+    return names
+
+
+def _is_operand(name: str) -> bool:
+    return len(name.removeprefix("cap_")) == 1 or name in _GREEK
+
+
+def _has_a_place(name: str) -> bool:
+    return _is_operand(name) or name in (*_OPERATORS, *_RELATIONS, *_BRACKETS, *_BRACKETS.values())

@@ -1,53 +1,95 @@
-"""One sitting at the collector, with no display: prompts, saving, taking back."""
+"""One sitting at the collector, with no display: prompts in boxes, saving, and taking back."""
 
-import random
-from collections.abc import Sequence
+import secrets
 from pathlib import Path
 
-from inkcalc.collector.prompts import LONG_PAUSE, PAUSE, UNIT, Tally, next_symbol
-from inkcalc.data import store
+from inkcalc.collector import checks
+from inkcalc.collector.collection import Collection
+from inkcalc.collector.prompts import Prompt
+from inkcalc.data.pen import Pen
+from inkcalc.data.store import Record
 from inkcalc.data.writer import Writer
-from inkcalc.strokes import Stroke
-from inkcalc.symbols import Symbol, symbol_set, table_of
+from inkcalc.strokes import Strokes, checked
 
 
 class Session:
-    """`symbols` is a set's name, a list or a text file. A failed save raises OSError and changes nothing."""
+    """`data` is a folder, with `symbols` and `goal` as for a `Collection`, or a ready one.
+
+    There is one box to begin with. A failed save raises OSError and changes nothing.
+    """
 
     def __init__(
-        self, data: Path | str, symbols: str = "default", goal: int = 100, writer: Writer | None = None
+        self, data: Path | str | Collection, symbols: str = "default", goal: int = 100, writer: Writer | None = None
     ) -> None:
-        self.data, self.goal, self.writer = Path(data), max(goal, 1), writer or Writer()
-        table = table_of(self.data)
-        self.symbols = {symbol.name: symbol for symbol in symbol_set(symbols, table)}
-        self._tally, self._rng = Tally(self.data, list(self.symbols.values()), table), random.Random()
-        self.counts = self._tally.counts()
-        self.prompt: Symbol = self.symbols[next_symbol(self.counts, None, self._rng)]
-        self.saved: list[Path] = []
-        """This writer's samples from this sitting."""
+        self.collection = data if isinstance(data, Collection) else Collection(data, symbols, goal)
+        self.writer, self.counts = writer or Writer(), self.collection.counts()
+        self.prompts = self.collection.prompts(1, self.counts)
+        """What each box asks for."""
+        self.saved: list[tuple[Prompt, str]] = []
+        """The prompt and key of this writer's drawings from this sitting."""
+        self.writer_before: tuple[str, list[tuple[Prompt, str]]] | None = None
+        """The id and drawings of the writer before, until this one saves something."""
 
-    def pause(self, strokes: int) -> float:
-        return PAUSE if strokes >= self.prompt.strokes else LONG_PAUSE
+    @property
+    def prompt(self) -> Prompt:
+        return self.prompts[0]
 
-    def save(self, strokes: Sequence[Stroke], device: str = "mouse") -> Path:
-        path = store.save(self.data, self.prompt.name, store.Record(list(strokes), self.writer.id, device), UNIT)
-        self.saved.append(path)
-        self.recount(self.prompt.name)
-        self.skip()
-        return path
+    @property
+    def given(self) -> int:
+        """This writer's drawings on disk, from any sitting."""
+        return len(self.collection.inventory.drawings.get(self.writer.id, ()))
 
-    def skip(self) -> None:
-        self.prompt = self.symbols[next_symbol(self.counts, self.prompt.name, self._rng)]
+    def set_boxes(self, number: int) -> None:
+        del self.prompts[number:]
+        while len(self.prompts) < number:
+            self.prompts += self.collection.prompts(1, self.counts, self.prompts)
 
-    def take_back(self) -> None:
-        """Remove the last sample, and ask for its symbol again."""
-        self.saved[-1].unlink(missing_ok=True)
-        self.prompt = self.symbols[self.saved.pop().parent.name]
-        self.recount(self.prompt.name)
+    def save(self, strokes: Strokes, device: str = "mouse", pen: Pen | None = None, box: int = 0) -> Path:
+        """Store the drawing as it is, and give its box the next prompt."""
+        return self._keep(Record(checked(strokes), self.writer.id, device, pen), box)
+
+    def hand_in(self, strokes: Strokes, device: str, pen: Pen | None, box: int, sure: bool = False) -> str:
+        """Save the drawing without stray taps, or return the query that the writer has to answer by being `sure`."""
+        record = checks.without_stray_taps(self.prompts[box], Record(list(strokes), self.writer.id, device, pen))
+        query = "" if sure else self.collection.query(self.prompts[box], record.strokes)
+        if not query:
+            self._keep(record, box)
+        return query
+
+    def skip(self, box: int = 0) -> None:
+        showing = [*self.prompts[box + 1 :], *self.prompts[: box + 1]]
+        self.prompts[box] = self.collection.prompts(1, self.counts, showing)[0]
+
+    def take_back(self, box: int | None = 0) -> Prompt:
+        """Delete the last drawing, even if Review has moved it, and ask for it again in `box`."""
+        prompt, key = self.saved[-1]
+        self.collection.delete(self.writer.id, key)
+        self.saved.pop()
+        if box is not None:
+            self.prompts[box] = prompt
+        self.recount()
+        return prompt
 
     def change_writer(self) -> None:
+        """A second change with nothing saved between still leaves the way back to the first writer."""
+        self.writer_before = self.writer_before or (self.writer.id, self.saved)
         self.writer.change()
         self.saved = []
 
-    def recount(self, changed: str = "") -> None:
-        self.counts = self._tally.counts(changed)
+    def change_writer_back(self) -> None:
+        if self.writer_before:
+            writer, self.saved = self.writer_before
+            self.writer.change(writer)
+            self.writer_before = None
+
+    def recount(self) -> None:
+        self.counts = self.collection.counts()
+
+    def _keep(self, record: Record, box: int) -> Path:
+        key = secrets.token_hex(8)
+        path = self.collection.save(self.prompts[box], record, key)
+        self.saved.append((self.prompts[box], key))
+        self.writer_before = None
+        self.recount()
+        self.skip(box)
+        return path

@@ -1,4 +1,4 @@
-"""The Collect and Review screens. They only draw.
+"""The Collect and Review screens. They only draw; `boxes` holds Collect's state.
 
 May import: the core and `collector`, but not `server`.
 """

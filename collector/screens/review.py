@@ -1,5 +1,6 @@
 """The Review screen: a grid of samples, of which only the visible ones are drawn."""
 
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -8,26 +9,37 @@ from pathlib import Path
 import pygame
 from pygame import Rect
 
-from inkcalc.collector.review import Item, Review, Suspicion
+from inkcalc.collector.review import Edits, Item, Review, Suspicion
+from inkcalc.collector.words import counted, nickname
 from inkcalc.errors import InkcalcError, explain
 from inkcalc.ui import theme
 from inkcalc.ui.background import in_background
 from inkcalc.ui.touch import Gesture
 from inkcalc.ui.widgets import Button, Frame, Screen
 
+_VIEWS: dict[str, Callable[[Item], bool]] = {
+    "All": lambda item: True,
+    "Suspects": lambda item: bool(item.reason),
+    "Rejected": lambda item: item.rejected,
+}
+_WRITERS_A_PAGE = 12
+
 
 class ReviewScreen(Screen):
     title = "Review"
 
     def __init__(self, data: Path, suspicion: Suspicion) -> None:
-        self._open = partial(Review, data, suspicion)
+        self._open = partial(Review, Edits(data), suspicion)
         self._loading: Future[Review] | None = None
         self.review: Review | None = None
         self.shown: list[Item] = []
         self.chosen: list[Item] = []
         self.cells: list[tuple[Rect, Item]] = []
         self._top, self._page, self._grip = 0.0, 1, 0.0
-        self._asking, self._filter, self._message = "", "All", ""
+        self._asking, self._message = "", ""
+        self._view, self._writer = "All", ""
+        self._writers: list[tuple[str, int]] = []
+        """With their numbers of samples. The dialog shows the first few, and More turns the list."""
 
     def enter(self) -> None:
         if not self._loading:
@@ -35,21 +47,16 @@ class ReviewScreen(Screen):
 
     def tick(self, now: float, writing: bool) -> None:
         if self._loading and self._loading.done():
-            loading, self._loading = self._loading, None
-            self._attempt(lambda: setattr(self, "review", loading.result()))
-            self._show("All")
+            self._attempt(self._take_loaded)
 
     def gesture(self, gesture: Gesture, now: float) -> None:
         if gesture.phase == "move":
             self._top += self._grip - gesture.at[1]
         self._grip = gesture.at[1]
-        for cell, item in self.cells if gesture.phase == "up" and gesture.tap else ():
-            if cell.collidepoint(gesture.at):
-                if item in self.chosen:
-                    self.chosen.remove(item)
-                else:
-                    self.chosen.append(item)
-                self._message = f"{item.file}  {item.reason}"
+        if gesture.phase == "up" and gesture.tap:
+            for cell, item in self.cells:
+                if cell.collidepoint(gesture.at):
+                    self._choose(item)
 
     def scroll(self, notches: float) -> None:
         self._top -= notches * self._page / 4
@@ -61,26 +68,46 @@ class ReviewScreen(Screen):
             frame.text(self._message or waiting, 1.3, theme.FAINT, wrap=area.width, center=area.center)
             return
         kept, rejected = ([item for item in chosen if item.rejected == wanted] for wanted in (False, True))
+        view = self._view if self._view in _VIEWS else review.table[self._view].glyph
         buttons = [
             Button("▲", partial(self.scroll, 4), "page up"),
             Button("▼", partial(self.scroll, -4), "page down"),
-            Button(f"Show: {self._filter}", partial(self._ask, "show"), "s"),
+            Button(f"Show: {view}", partial(self._ask, "show"), "s"),
+            Button(nickname(self._writer) if self._writer else "Everyone", partial(self._ask, "writer"), "w"),
             Button("Relabel", partial(self._ask, "relabel") if chosen else None, "l", lit=True),
-            Button("Reject", partial(self._change, review.reject) if kept else None, "delete"),
-            Button("Restore", partial(self._change, review.restore) if rejected else None, "r"),
+            Button("Reject", partial(self._change, review, review.edits.reject) if kept else None, "delete"),
+            Button("Restore", partial(self._change, review, review.edits.restore) if rejected else None, "r"),
+            Button("Undo", partial(self._attempt, review.undo) if review.edits.history else None, "z"),
         ]
-        frame.row(frame.take(area, "bottom", 3.6), buttons)
-        summary = f"{len(self.shown):,} samples, suspects first. Tap to choose, drag to scroll."
+        rows = 2 if area.width < 50 * frame.em else 1
+        frame.row(frame.take(area, "bottom", 3.6 * rows), buttons, len(buttons) // rows)
+        summary = f"{counted(len(self.shown), 'sample')}, suspects first. Tap to choose, drag to scroll."
         frame.text(self._message or summary, 0.9, theme.FAINT, midleft=frame.take(area, "bottom", 1.2).midleft)
         self._grid(frame, area, review)
+        if self._asking:
+            self._dialog(frame, review)
+
+    def _dialog(self, frame: Frame, review: Review) -> None:
         cancel = Button("Cancel", partial(self._ask, ""), "escape")
-        glyphs = {name: review.table[name].glyph for name in review.classes}
+        symbols = [review.table[name] for name in review.classes]
         if self._asking == "relabel":
-            choices = [Button(glyphs[n], partial(self._change, partial(review.relabel, label=n))) for n in glyphs]
-            frame.dialog(f"Relabel {len(chosen)} as", choices, [cancel])
-        elif self._asking:
-            views = [Button(name, partial(self._show, name)) for name in ("All", "Suspects", "Rejected")]
-            frame.dialog("Show", [Button(glyphs[n], partial(self._show, n)) for n in glyphs], [*views, cancel])
+            choices = [
+                Button(symbol.glyph, partial(self._change, review, partial(review.edits.relabel, symbol=symbol)))
+                for symbol in symbols
+            ]
+            frame.dialog(f"Relabel {counted(len(self.chosen), 'sample')} as", choices, [cancel])
+        elif self._asking == "show":
+            choices = [Button(symbol.glyph, partial(self._show, symbol.name, self._writer)) for symbol in symbols]
+            views = [Button(view, partial(self._show, view, self._writer)) for view in _VIEWS]
+            frame.dialog("Show", choices, [*views, cancel])
+        else:
+            choices = [
+                Button(f"{nickname(writer)} · {counted(count, 'sample')}", partial(self._show, self._view, writer))
+                for writer, count in self._writers[:_WRITERS_A_PAGE]
+            ]
+            more = Button("More", self._turn_writers if len(self._writers) > _WRITERS_A_PAGE else None, "space")
+            everyone = Button("Everyone", partial(self._show, self._view, ""))
+            frame.dialog("Whose samples?", choices, [everyone, more, cancel], wide=True)
 
     def _grid(self, frame: Frame, area: Rect, review: Review) -> None:
         em, columns = frame.em, max(area.width // round(5.4 * frame.em), 1)
@@ -110,22 +137,40 @@ class ReviewScreen(Screen):
     def _ask(self, question: str) -> None:
         self._asking = question
 
-    def _show(self, name: str) -> None:
-        tests: dict[str, Callable[[Item], object]] = {
-            "All": bool,
-            "Suspects": lambda i: i.reason,
-            "Rejected": lambda i: i.rejected,
-        }
-        self.shown = list(filter(tests.get(name, lambda i: i.label == name), self.review.items if self.review else []))
-        self._filter, self._asking, self._top, self.chosen = name, "", 0, []
+    def _turn_writers(self) -> None:
+        self._writers = self._writers[_WRITERS_A_PAGE:] + self._writers[:_WRITERS_A_PAGE]
 
-    def _change(self, change: Callable[[list[Item]], None]) -> None:
-        self._attempt(partial(change, self.chosen))
+    def _take_loaded(self) -> str:
+        assert self._loading
+        loading, self._loading = self._loading, None
+        self.review = loading.result()
+        writers = Counter(item.writer for item in self.review.items if item.writer)
+        self._writers = sorted(writers.items(), key=lambda pair: nickname(pair[0]))
+        self._show("All", "")
+        return ""
+
+    def _choose(self, item: Item) -> None:
+        if item in self.chosen:
+            self.chosen.remove(item)
+        else:
+            self.chosen.append(item)
+        by = f"By {nickname(item.writer)}" if item.writer else ""
+        self._message = " · ".join(filter(None, [by, item.reason, item.file]))
+
+    def _show(self, view: str, writer: str) -> None:
+        """`view` is one of `_VIEWS` or a class; an empty `writer` is everyone."""
+        wanted = _VIEWS.get(view, lambda item: item.label == view)
+        items = self.review.items if self.review else []
+        self.shown = [item for item in items if wanted(item) and writer in ("", item.writer)]
+        self._view, self._writer, self._asking, self._top, self.chosen, self._message = view, writer, "", 0, [], ""
+
+    def _change(self, review: Review, edit: Callable[[list[str]], None]) -> None:
+        self._attempt(partial(review.change, edit, self.chosen))
         self._asking, self.chosen = "", []
 
-    def _attempt(self, action: Callable[[], object]) -> None:
-        self._message = ""
+    def _attempt(self, action: Callable[[], str]) -> None:
+        """Shows what `action` says, or why it failed."""
         try:
-            action()
+            self._message = action()
         except (InkcalcError, OSError) as error:
             self._message = explain(error)

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
+from ipaddress import IPv6Address, ip_address
 from pathlib import Path
 
 from inkcalc.disk.files import write_whole
@@ -54,3 +55,14 @@ class RateLimit:
         if len(self._buckets) > _MOST_BUCKETS:
             self._buckets.popitem(last=False)
         return allowed
+
+
+def is_remote(client: tuple[str, int] | None) -> bool:
+    """Whether a request came over the network from another computer."""
+    try:
+        address = ip_address(client[0] if client else "")
+    except ValueError:  # a Unix socket, or a caller in this process
+        return False
+    if isinstance(address, IPv6Address) and address.ipv4_mapped:
+        address = address.ipv4_mapped
+    return not address.is_loopback

@@ -1,134 +1,185 @@
-"""What the server does with samples, apart from HTTP. Every method may be called from any thread."""
+"""What the server does for contributors, apart from HTTP. Every method may be called from any thread."""
 
-import base64
 import hashlib
-import random
-import re
-import threading
-import time
-from collections import Counter, deque
+from collections import OrderedDict
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from inkcalc import bitmap, limits
-from inkcalc.collector.prompts import LONG_PAUSE, PAUSE, UNIT, Tally, next_symbol
-from inkcalc.collector.withdraw import withdraw
-from inkcalc.data import store
+from inkcalc.collector import checks
+from inkcalc.collector.collection import Collection, facts_for_writers
+from inkcalc.collector.prompts import FILLERS, Prompt
+from inkcalc.collector.review import Edits
+from inkcalc.collector.server import cards, uploads
+from inkcalc.collector.server.uploads import Upload
+from inkcalc.collector.words import nickname
+from inkcalc.disk.files import write_whole
 from inkcalc.errors import InkcalcError
-from inkcalc.formats.pictures import png
-from inkcalc.strokes import Stroke, checked
-from inkcalc.symbols import symbol_set, table_of
+from inkcalc.formats import png
+
+STALE = 2
+"""Seconds for which the server may not know what other programs did to the folder. Listing it costs too much to do
+for every request."""
 
 _PROMPTS_AHEAD = 60
-_DEVICES = ("touch", "pen", "mouse")
+_TAKEN_BACK_REMEMBERED = 10_000
 
 
-class Removed(InkcalcError):
-    """The owner has removed this writer."""
+class Queried(InkcalcError):
+    """The drawing is not saved until the writer says that it is meant."""
+
+
+class Blocked(InkcalcError):
+    """The owner has blocked this writer."""
+
+
+class Paused(InkcalcError):
+    """The owner has paused the collection."""
 
 
 class Intake:
-    """A browser proves who it is with a secret of its own. Its writer id and file names are hashes of that."""
+    """`data` is a folder, with `symbols` and `goal` as for a `Collection`, or a ready one.
 
-    def __init__(self, data: Path, symbols: str = "default", goal: int = 100) -> None:
-        table = table_of(data)
-        self.data, self._goal = data, max(goal, 1)
-        self._symbols = {symbol.name: symbol for symbol in symbol_set(symbols, table)}
-        self._tally, self._rng = Tally(data, list(self._symbols.values()), table), random.Random()
-        self._counts, self._counted, self._lock = self._tally.counts(), time.monotonic(), threading.Lock()
-        self._recent: deque[Path] = deque(maxlen=40)
-        self._taken_back: deque[str] = deque(maxlen=10_000)
-        self._removed: set[str] = set()
+    With `memory`, a folder, drawings of the symbols that earlier runs asked for are still accepted.
+    """
+
+    def __init__(
+        self, data: Path | str | Collection, symbols: str = "default", goal: int = 100, memory: Path | None = None
+    ) -> None:
+        self.collection = data if isinstance(data, Collection) else Collection(data, symbols, goal)
+        self.edits, self.paused = Edits(self.collection.data), False
+        self._accepted = _asked_so_far(memory, set(self.collection.symbols))
+        self._taken_back: OrderedDict[tuple[str, str], None] = OrderedDict()
+        """A drawing can arrive after the request that takes it back."""
+        self._settings = {
+            # Browsers file waiting drawings under this, so they find their data set whatever its link is by then.
+            "collection": hashlib.sha256(bytes(self.collection.data.resolve())).hexdigest()[:16],
+            "facts": facts_for_writers(self.collection.data),
+            "goal": self.collection.goal,
+            "share": self.collection.share,
+            "sums": self.collection.sums,
+            "tap": checks.TAP,
+        }
+
+    def progress(self) -> dict[str, Any]:
+        counts = self.collection.counts(STALE)
+        symbols = [
+            {"name": name, "strokes": symbol.strokes, "count": counts[name]} | _shown(Prompt((symbol,)))
+            for name, symbol in self.collection.symbols.items()
+        ]
+        with self.collection.lock:
+            people = sum(map(bool, self.collection.inventory.drawings.values()))
+        return self._settings | {
+            "symbols": symbols,
+            "total": sum(counts.values()),
+            "people": people,
+            "paused": self.paused,
+        }
 
     def state(self) -> dict[str, Any]:
         """What a page needs, with enough prompts to carry on while the network is down."""
-        with self._lock:
-            if time.monotonic() - self._counted > 1:
-                self._counts, self._counted = self._tally.counts(), time.monotonic()
-            counts = self._counts
-        planned, prompts = dict(counts), [""]
-        for _ in range(_PROMPTS_AHEAD):
-            prompts.append(next_symbol(planned, prompts[-1], self._rng))
-            planned[prompts[-1]] += 1
-        symbols = [
-            {"name": s.name, "glyph": s.glyph, "strokes": s.strokes, "count": counts[s.name]}
-            for s in self._symbols.values()
-        ]
-        return {"symbols": symbols, "prompts": prompts[1:], "goal": self._goal, "pauses": [PAUSE, LONG_PAUSE]}
+        prompts = self.collection.prompts(_PROMPTS_AHEAD, self.collection.counts(STALE))
+        shown = {prompt.name: _shown(prompt) for prompt in prompts}
+        return self.progress() | {"prompts": [prompt.name for prompt in prompts], "shown": shown}
 
-    def preview(self, upload: dict[str, Any]) -> dict[str, str]:
-        return {"picture": _data_url(png(bitmap.of_class(self._label(upload), strokes_of(upload), UNIT)))}
+    def preview(self, upload: Upload) -> dict[str, str]:
+        pixels = bitmap.of_class(self._prompt(upload).name, uploads.strokes_of(upload), checks.UNIT)
+        return {"picture": cards.data_url(png.write(pixels))}
 
-    def accept(self, upload: dict[str, Any]) -> dict[str, str]:
-        """Returns once the sample is on disk. The same upload again changes nothing."""
-        writer, key, label = writer_of(upload), _key_of(upload), self._label(upload)
-        device = upload["device"] if upload.get("device") in _DEVICES else "unknown"
-        record = store.Record(strokes_of(upload), writer, device)
-        if writer not in self._removed and key not in self._taken_back:
-            path = store.save(self.data, label, record, UNIT, key)
-            if writer in self._removed or key in self._taken_back:  # it happened while the file was written
-                path.unlink(missing_ok=True)
-            else:
-                self._recent.append(path)
-        if writer in self._removed:
-            raise Removed("the owner has removed this writer")
-        return {"writer": writer}
+    def accept(self, upload: Upload) -> dict[str, Any]:
+        """Returns once the drawing is on disk. The same upload again changes nothing."""
+        prompt, record, key = self._prompt(upload), uploads.record_of(upload), uploads.new_key_of(upload)
+        writer = record.writer
+        self._require_unblocked(writer)
+        if (writer, key) not in self._taken_back and not self._has(writer, key, prompt):
+            if self.paused:
+                raise Paused("collecting is paused")
+            if "sure" in upload:
+                record = checks.without_stray_taps(prompt, record)
+                if not upload["sure"] and (query := self.collection.query(prompt, record.strokes)):
+                    raise Queried(query)
+            self.collection.save(prompt, record, key)
+            with self.collection.lock:  # either can have happened while the file was written
+                if (writer, key) in self._taken_back or self.edits.is_blocked(writer):
+                    self.collection.delete(writer, key)
+                    self._require_unblocked(writer)
+        return self._standing(writer, {key: prompt})
 
-    def take_back(self, upload: dict[str, Any]) -> dict[str, str]:
-        writer, key = writer_of(upload), _key_of(upload)
-        self._taken_back.append(key)
-        store.path_of(self.data, self._label(upload), writer, key).unlink(missing_ok=True)
-        return {"writer": writer}
+    def take_back(self, upload: Upload) -> dict[str, Any]:
+        writer, key = uploads.writer_of(upload), uploads.key_of(upload)
+        with self.collection.lock:
+            self._taken_back[writer, key] = None
+            if len(self._taken_back) > _TAKEN_BACK_REMEMBERED:
+                self._taken_back.popitem(last=False)
+            self.collection.delete(writer, key)
+        return self._standing(writer)
 
-    def overview(self) -> dict[str, Any]:
-        names = (path.name for name in self._symbols for path in (self.data / name).glob("w*.png"))
-        writers = Counter(match[1] for name in names if (match := re.match(f"({store.WRITER})-", name)))
-        recent = []
-        for path in dict.fromkeys(reversed(list(self._recent))):
-            try:
-                picture = _data_url(path.read_bytes())
-            except FileNotFoundError:
-                continue
-            recent.append(
-                {"glyph": self._symbols[path.parent.name].glyph, "writer": path.name.split("-")[0], "picture": picture}
-            )
-        return self.state() | {"writers": writers.most_common(), "recent": recent}
+    def withdraw(self, upload: Upload) -> dict[str, Any]:
+        """Delete all that the writer gave."""
+        writer = uploads.writer_of(upload)
+        return {"removed": self.collection.delete(writer)} | self._standing(writer)
 
-    def remove(self, upload: dict[str, Any]) -> dict[str, int]:
-        if not re.fullmatch(store.WRITER, writer := str(upload.get("writer"))):
-            raise InkcalcError("that is not a writer id")
-        self._removed.add(writer)
-        return {"removed": withdraw(writer, self.data)}
+    def me(self, upload: Upload) -> dict[str, Any]:
+        with self.collection.lock:
+            self.collection.inventory.refresh(STALE)
+        return self._standing(writer := uploads.writer_of(upload)) | {"blocked": self.edits.is_blocked(writer)}
 
-    def _label(self, upload: dict[str, Any]) -> str:
-        if not isinstance(label := upload.get("label"), str) or label not in self._symbols:
+    def mine(self, upload: Upload) -> dict[str, Any]:
+        """The writer's drawings, newest first, after the first `skip`. A sum stands for its symbols."""
+        writer, skip = uploads.writer_of(upload), uploads.number_of(upload, "skip")
+        with self.collection.lock:
+            self.collection.inventory.refresh(STALE)
+            files = [_whole(files) for files in reversed(self.collection.inventory.drawings.get(writer, {}).values())]
+        found = cards.cards(self.collection, files[skip : skip + cards.PAGEFUL])
+        drawings = [{field: card[field] for field in ("key", "label", "glyph", "strokes")} for card in found]
+        return self._standing(writer) | {"drawings": drawings}
+
+    def _standing(self, writer: str, known: dict[str, Prompt] | None = None) -> dict[str, Any]:
+        """What the disk holds of a writer. `known` are drawings whose files need not be read."""
+        last = None
+        with self.collection.lock:
+            drawings = self.collection.inventory.drawings.get(writer, {})
+            if key := next(reversed(drawings), None):
+                with suppress(InkcalcError, FileNotFoundError):
+                    prompt = (known or {}).get(key) or cards.prompt_of(self.collection, _whole(drawings[key]))
+                    last = {"key": key} | _shown(prompt)
+            return {"writer": writer, "nickname": nickname(writer), "given": len(drawings), "last": last}
+
+    def _has(self, writer: str, key: str, prompt: Prompt) -> bool:
+        """Whether the drawing is on disk whole, perhaps rejected or relabelled since."""
+        with self.collection.lock:
+            if self.collection.inventory.files_of(writer, key):
+                self.collection.inventory.refresh()
+            files = self.collection.inventory.files_of(writer, key)
+        return any(file.endswith(".inkml") or not prompt.is_sum for file in files)
+
+    def _require_unblocked(self, writer: str) -> None:
+        if self.edits.is_blocked(writer):
+            raise Blocked("the owner no longer takes drawings from this browser")
+
+    def _prompt(self, upload: Upload) -> Prompt:
+        names = label.split(" ") if isinstance(label := upload.get("label"), str) else [""]
+        if len(names) > limits.SUM_SYMBOLS:
+            raise InkcalcError(f"a sum has at most {limits.SUM_SYMBOLS} symbols")
+        if not all(name in self._accepted or (len(names) > 1 and name in FILLERS) for name in names):
             raise InkcalcError("that symbol is not being collected")
-        return label
+        return self.collection.prompt_of(names)
 
 
-def writer_of(upload: dict[str, Any]) -> str:
-    return "w" + _digest(upload, "secret")[:8]
+def _shown(prompt: Prompt) -> dict[str, Any]:
+    return {"label": prompt.name, "glyph": prompt.glyph, "words": prompt.words, "taps": checks.takes_taps(prompt)}
 
 
-def strokes_of(upload: dict[str, Any]) -> list[Stroke]:
-    if not isinstance(raw := upload.get("strokes"), list) or len(raw) > limits.UPLOAD_STROKES:
-        raise InkcalcError(f"a drawing is a list of at most {limits.UPLOAD_STROKES} strokes")
-    strokes = checked(raw)
-    if not 0 < sum(map(len, strokes)) <= limits.UPLOAD_POINTS:
-        raise InkcalcError(f"a drawing has 1 to {limits.UPLOAD_POINTS:,} points")
-    return strokes
+def _whole(files: set[str]) -> str:
+    """The file that holds all of a drawing: a sum's InkML, or else the one picture."""
+    return max(files, key=lambda file: file.endswith(".inkml"))
 
 
-def _key_of(upload: dict[str, Any]) -> str:
-    return _digest(upload, "secret", "id")[:20]
-
-
-def _digest(upload: dict[str, Any], *fields: str) -> str:
-    for field in fields:
-        if not isinstance(upload.get(field), str) or not re.fullmatch(r"[\w-]{1,64}", upload[field], re.ASCII):
-            raise InkcalcError(f"`{field}` must be 1 to 64 letters and digits")
-    return hashlib.sha256(" ".join(upload[field] for field in fields).encode()).hexdigest()
-
-
-def _data_url(content: bytes) -> str:
-    return "data:image/png;base64," + base64.b64encode(content).decode()
+def _asked_so_far(memory: Path | None, names: set[str]) -> set[str]:
+    if memory is None:
+        return names
+    file = memory / "symbols-asked.txt"
+    names = names | set(file.read_text("utf-8").split() if file.exists() else ())
+    write_whole(file, "\n".join(sorted(names)).encode())
+    return names

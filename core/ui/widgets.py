@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import wrap as wrapped
 
 import pygame
 from pygame import Rect
@@ -11,6 +12,9 @@ from inkcalc.bitmap import SIZE, Pixels
 from inkcalc.ui import theme
 from inkcalc.ui.theme import Colour
 from inkcalc.ui.touch import Gesture
+
+_FINGER = 40
+"""Pixels. A smaller button is hard to hit."""
 
 
 @dataclass
@@ -31,6 +35,8 @@ class Frame:
         self.em = max(12, round(min(max(surface.size) / 68, min(surface.size) / 40)))
         self.buttons: list[tuple[Rect, Button]] = []
         self.modal = False
+        self.button_ems = max(2.6, _FINGER / self.em)
+        """The least height of a button."""
 
     def card(self, rect: Rect, fill: Colour = theme.CARD, edge: Colour = theme.LINE) -> None:
         radius = round(self.em * 0.6)
@@ -61,8 +67,8 @@ class Frame:
         lit = button.lit and button.action is not None
         fill = theme.PALE_BLUE if rect == self._pressed else theme.BLUE if lit else theme.CARD
         self.card(rect, fill, theme.BLUE if lit else theme.LINE)
-        colour = theme.CARD if fill == theme.BLUE else theme.INK if button.action else (170, 176, 192)
-        hinted = bool(button.key) and rect.height > 2.7 * self.em
+        colour = theme.CARD if fill == theme.BLUE else theme.INK if button.action else theme.GREYED
+        hinted = bool(button.key) and rect.height > max(2.7 * self.em, _FINGER)
         self.fitted(button.label, rect.move(0, -0.42 * self.em) if hinted else rect, size, colour, lit)
         if hinted:
             hint = button.key.title().replace("Return", "Enter")
@@ -94,20 +100,40 @@ class Frame:
 
     def dialog(self, title: str, choices: Sequence[Button], actions: Sequence[Button], wide: bool = False) -> None:
         """A choice over the rest of the screen, which it alone then answers for."""
+        columns = 2 if wide else max(6, round((1.7 * len(choices)) ** 0.5))
+        rows = -(-len(choices) // columns)
+        box = self._sheet(title, actions, max(4.4 * columns, 36), rows * (self.button_ems + 0.5 if wide else 4))
+        if choices:
+            self.row(box, choices, columns, 1 if wide else 1.5)
+
+    def notice(self, title: str, paragraphs: Sequence[tuple[str, str]], actions: Sequence[Button]) -> None:
+        """A dialog of text: each paragraph is a heading and its words. Long ones are set smaller, to fit."""
+        width = min(50 * self.em, self.surface.width - 16) - 2 * self.em
+        for size in range(self.em, 5, -1):
+            lines = []
+            for heading, words in paragraphs:
+                lines.append(theme.rendered(heading, size, theme.FAINT, True))
+                lines += [theme.rendered(line, size, theme.INK) for line in wrapped(words, int(width / size / 0.56))]
+            height = (len(lines) + len(paragraphs) / 2) * 1.3 * size
+            if height < self.surface.height - 11 * self.em:
+                break
+        box = self._sheet(title, actions, 50, height / self.em)
+        for at, line in enumerate(lines):
+            self.show(line, topleft=(box.x, box.y + at * height / len(lines)))
+
+    def _sheet(self, title: str, actions: Sequence[Button], width: float, height: float) -> Rect:
+        """Shades the screen and draws a dialog's frame. Returns the room inside, of about this size in ems."""
         shade = pygame.Surface(self.surface.size, pygame.SRCALPHA)
         shade.fill((*theme.INK, 110))
         self.surface.blit(shade, (0, 0))
         self.buttons, self.modal = [], True
-        columns = 2 if wide else max(6, round((1.7 * len(choices)) ** 0.5))
-        rows = -(-len(choices) // columns)
-        box = Rect(0, 0, max(4.4 * columns, 36) * self.em, (8.6 + rows * (3 if wide else 4)) * self.em)
+        box = Rect(0, 0, width * self.em, (8.8 + height) * self.em)
         box = box.move_to(center=self.surface.get_rect().center).clip(self.surface.get_rect().inflate(-16, -16))
         self.card(box, theme.BACK)
         box.inflate_ip(-2 * self.em, -2 * self.em)
         self.text(title, 1.1, bold=True, midleft=self.take(box, "top", 2).midleft)
-        self.row(self.take(box, "bottom", 3.2), actions)
-        if choices:
-            self.row(box, choices, columns, 1 if wide else 1.5)
+        self.row(self.take(box, "bottom", 3.4), actions)
+        return box
 
 
 class Screen:
@@ -120,6 +146,9 @@ class Screen:
 
     def gesture(self, gesture: Gesture, now: float) -> None:
         """A contact that did not begin on a button."""
+
+    def event(self, event: pygame.Event, now: float) -> None:
+        """Every event as SDL gave it, before any gesture that it makes."""
 
     def tick(self, now: float, writing: bool) -> None:
         """Called before every frame."""

@@ -1,57 +1,215 @@
+"""Collect and Review, worked through SDL's events."""
+
 import os
 import random
 import subprocess
 import sys
-from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 import pygame
 import pytest
-from helpers import Hand, contents, program, started, until
+from helpers import Hand, contents, drawn, program, real_symbols, started, until
 
 from inkcalc import fonts
 from inkcalc.cli.collect import open_window
-from inkcalc.collector.prompts import next_symbol
-from inkcalc.collector.session import Session
-from inkcalc.data.writer import Writer
+from inkcalc.collector.review import Edits
+from inkcalc.collector.words import nickname
+from inkcalc.data.terms import set_terms
+from inkcalc.formats import inkml
 from inkcalc.loading import load
+from inkcalc.strokes import resample
 from inkcalc.symbols import builtin
 
-BAR = [(x, 300) for x in range(400, 600, 40)]
+
+class Visitor(Hand):
+    @property
+    def boxes(self):
+        return self.window.screen.state.boxes
+
+    @property
+    def session(self):
+        return self.window.screen.session
+
+    def ask(self, box, names):
+        self.session.prompts[box] = self.session.collection.prompt_of(names.split())
+
+    def placed(self, box, strokes):
+        rect, span = self.boxes[box].pad.rect, np.maximum(np.concatenate(strokes).max(0), 1)
+        scale = min(0.6 * min(rect.size), 0.9 * rect.width / span[0])
+        return [((stroke - span / 2) * scale + rect.center).tolist() for stroke in strokes]
+
+    def draw(self, box, names=None):
+        """Draws in a box, by default what it asks for. Returns what it asks for."""
+        asked = self.session.prompts[box].name
+        for stroke in self.placed(box, drawn(names or asked)):
+            self.wait(0.2)
+            self.stroke(stroke)
+        return asked
+
+    def tap(self, at):
+        self.wait(0.5)
+        self.stroke([at])
+        self.wait(0.5)
+
+    def resize(self, size):
+        self.window.resize(size)
+        self.wait(0)
+
+    def labels(self):
+        return [button.label for _, button in self.window.frame.buttons if button.action]
 
 
 @pytest.fixture
-def opened():
+def opened(tmp_path):
     windows = []
-    yield lambda *arguments, **options: windows.append(open_window(*arguments, **options)) or Hand(windows[-1])
+
+    def open_one(*arguments, data=tmp_path / "data", **options):
+        windows.append(open_window(data, *arguments, **options))
+        return Visitor(windows[-1])
+
+    yield open_one
     for window in windows:
         window.close()
 
 
-def test_auto_advance_waits_for_the_dots_of_a_division_sign(opened, tmp_path):
-    hand = opened(tmp_path / "data", "÷")
-    for points in (BAR, [(480, 230)], [(480, 370)]):
-        hand.wait(1.5)
-        hand.stroke(points)
-    assert not (tmp_path / "data").exists()
-    hand.wait(1)
+def saved(tmp_path):
+    return sorted(path.parent.name for path in tmp_path.glob("data/[!.]*/*.png"))
+
+
+def test_no_pause_saves_and_the_next_box_does(opened, tmp_path):
+    hand = opened("÷")
+    for stroke in hand.placed(0, drawn("div")):
+        for at, point in enumerate(stroke):
+            hand.finger("move" if at else "down", point, pressure=0.3 + at / 20)
+        hand.finger("up", stroke[-1])
+        hand.wait(60)
+    assert saved(tmp_path) == []
+    hand.draw(1)
     (sample,) = load(tmp_path / "data").samples
     assert (sample.label, len(sample.strokes), sample.device) == ("div", 3, "touch")
+    assert sample.pen.times[0][:2].tolist() == [0, 10]
+    assert sample.pen.times[2][0] > 120_000
+    assert sample.pen.pressures[0][:2].tolist() == [0.3, 0.35]
+    assert sample.pen.pad[1] == 100
+    assert [box.receipt for box in hand.boxes[:2]] == ["✓ Saved ÷", ""]
+
+
+def test_real_symbols_survive_pauses_taps_palms_and_turns(opened, tmp_path, real):
+    hand, rng, expected, queries = opened(), random.Random(0), [], 0
+    drawings = [(name, strokes) for name, some in real_symbols(real, 2).items() for strokes in some]
+    hand.resize((800, 480))
+    for number, (name, strokes) in enumerate(drawings):
+        box, other = number % 2, 1 - number % 2
+        hand.ask(box, name)
+        for at in range(len(strokes)):
+            hand.wait(rng.uniform(0.2, 5))
+            mishap, spare = rng.choice(["tap", "palm", "turn", ""]), hand.boxes[other].pad.rect.move(9, 9).topleft
+            if mishap == "turn":
+                hand.resize(hand.window.frame.surface.size[::-1])
+            elif mishap == "tap" and at:
+                hand.tap(spare)
+            elif mishap == "palm":
+                hand.finger("down", spare, 2)
+                hand.finger("move", np.add(spare, 20), 2)
+            hand.stroke(hand.placed(box, [resample([stroke], 14)[0] for stroke in strokes])[at])
+            if mishap == "palm":
+                hand.finger("up", np.add(spare, 20), 2)
+            if hand.boxes[other].query:
+                queries += 1
+                hand.press("Yes, keep it")
+        expected.append((name, len(strokes)))
+    hand.press("Save")
+    assert sorted((sample.label, len(sample.strokes)) for sample in load(tmp_path / "data").samples) == sorted(expected)
+    assert queries <= 3
+
+
+def test_a_stray_tap_is_neither_saved_nor_part_of_the_drawing(opened, tmp_path):
+    hand = opened("7")
+    hand.tap(hand.boxes[1].pad.rect.center)
+    hand.tap(hand.boxes[0].pad.rect.move(9, 9).topleft)
+    hand.draw(0)
+    hand.press("Save")
+    (sample,) = load(tmp_path / "data").samples
+    assert len(sample.strokes) == len(drawn("7"))
+    assert not any(box.pad.strokes for box in hand.boxes)
+
+
+def test_the_wrong_symbol_is_queried_and_the_writers_word_stands(opened, tmp_path):
+    hand = opened("3")
+    for answer, expected in (("Draw again", []), ("Yes, keep it", ["3"])):
+        hand.draw(0, "add")
+        hand.press("Save")
+        assert (hand.boxes[0].query, saved(tmp_path)) == ("This looks more like +", [])
+        hand.press(answer)
+        assert (hand.boxes[0].pad.strokes, saved(tmp_path)) == ([], expected)
+
+
+def test_a_sum_is_cut_into_samples_and_kept_whole(opened, tmp_path):
+    hand = opened("operators", sums=True)
+    hand.ask(0, "1 2 add 7 mul 3")
+    hand.draw(0)
+    hand.press("Save")
+    assert saved(tmp_path) == ["add", "mul"] == load(tmp_path / "data").classes
+    ink = inkml.read(next(tmp_path.glob("data/.sums/*.inkml")).read_bytes())
+    assert (ink.labels, ink.notes["writer"]) == (["1", "2", "add", "7", "mul", "3"], hand.session.writer.id)
+    assert len(ink.pen.times) == len(ink.strokes)
+
+    hand.ask(1, "1 2 add 7 mul 3")
+    hand.draw(1, "8 8 eq 5 div 6 6")
+    hand.press("Save")
+    hand.press("Yes, keep it")
+    assert (len(saved(tmp_path)), len(list(tmp_path.glob("data/.sums/*")))) == (2, 2)
+    hand.press("Take back")
+    hand.press("Take back")
+    assert contents(tmp_path / "data") == {}
+
+
+def test_take_back_names_the_sample_follows_it_and_spares_the_drawing(opened, tmp_path):
+    hand = opened("+")
+    hand.draw(0)
+    hand.draw(1)
+    Edits(tmp_path / "data").reject(contents(tmp_path / "data"))
+    hand.press("Take back +")
+    assert contents(tmp_path / "data") == {}
+    assert (hand.session.counts, hand.boxes[0].receipt, len(hand.boxes[1].pad.strokes)) == ({"add": 0}, "", 2)
 
 
 def test_buttons_keys_and_writers(opened, tmp_path):
-    hand = opened(tmp_path / "data", "★ heart", auto=False, left_handed=True)
-    for steps in (["Save"], ["Undo stroke"], ["Clear"], ["Skip"], ["Save", "Take back", "New writer"]):
-        hand.stroke(BAR)
-        for label in steps:
-            hand.press(label)
-        assert not hand.window.screen.pad.strokes
-    hand.stroke(BAR)
+    hand = opened("★ heart", auto=False, left_handed=True)
+    first = hand.session.writer.id
+    for label in ("Save", "Undo stroke", "Clear", "Skip", "New writer"):
+        hand.draw(0, "minus")
+        hand.press(label)
+        assert not hand.boxes[0].pad.strokes
+    hand.press("New writer")
+    hand.press("Undo new writer")
+    assert (hand.session.writer.id, hand.session.given) == (first, 2)
+    hand.send(pygame.KEYDOWN, key=ord("ц"), scancode=pygame.KSCAN_W, mod=0)
+    hand.draw(0, "minus")
     hand.key("return")
     samples = load(tmp_path / "data").samples
-    assert len(samples) == len({sample.writer for sample in samples}) == 2
+    assert (len(samples), len({sample.writer for sample in samples})) == (3, 2)
     assert {sample.label for sample in samples} <= {"u2605", "heart"}
+    hand.press("Quit")
+    assert not hand.window.open
+
+
+def test_a_kiosk_needs_no_keyboard(opened, tmp_path):
+    set_terms(tmp_path / "data", asker="The museum", terms="CC0 " * 300)
+    hand = opened(kiosk=True)
+    for _ in range(2):
+        assert hand.labels() == ["Agree and start"]
+        hand.press("Agree")
+        hand.draw(0)
+        hand.press("Next person")
+    assert len({sample.writer for sample in load(tmp_path / "data").samples}) == 2
+    for seconds in (1, 6):
+        hand.wait(1)
+        assert hand.window.open
+        hand.finger("down", (10, 10))
+        hand.wait(seconds)
+        hand.finger("up", (10, 10))
+    assert not hand.window.open
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the file size limit is Linux's")
@@ -59,38 +217,17 @@ def test_a_full_disk_says_so_and_keeps_the_drawing(opened, tmp_path, monkeypatch
     import resource
 
     monkeypatch.setattr(sys, "dont_write_bytecode", True)  # the limit would truncate .pyc files too
-    hand, before = opened(tmp_path / "data"), resource.getrlimit(resource.RLIMIT_FSIZE)
-    hand.stroke(BAR)
+    hand, before = opened(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    hand.draw(0)
     resource.setrlimit(resource.RLIMIT_FSIZE, (50, before[1]))
     try:
         hand.key("return")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
-    assert "Not saved" in hand.window.screen.message[0]
+    assert "Not saved" in hand.window.screen.state.failure
     assert contents(tmp_path / "data") == {}
     hand.key("return")
     assert len(load(tmp_path / "data")) == 1
-
-
-def test_two_collectors_share_a_folder_and_a_restart_resumes(tmp_path):
-    sessions = [Session(tmp_path / "data", "+ -", writer=Writer(tmp_path / "memory")) for _ in range(2)]
-    for session in sessions * 3:
-        session.save(np.array([[[0.0, 0], [50, 50]]]))
-    ids = [session.writer.id for session in sessions]
-    del sessions, session
-    again = Session(tmp_path / "data", "+ -", writer=Writer(tmp_path / "memory"))
-    assert sum(again.counts.values()) == 6
-    assert again.writer.id == ids[0] != ids[1]
-
-
-def test_prompts_fill_the_short_classes_in_shuffled_order():
-    rng, counts, asked = random.Random(0), Counter(a=40, b=0, c=0, d=0), [None]
-    for _ in range(200):
-        asked.append(next_symbol(counts, asked[-1], rng))
-        counts[asked[-1]] += 1
-    assert asked[:60].count("a") <= 1
-    assert max(counts.values()) - min(counts.values()) <= 2
-    assert all(one != other for one, other in pairwise(asked))
 
 
 def test_the_font_has_every_glyph():
@@ -99,20 +236,50 @@ def test_the_font_has_every_glyph():
     assert None not in pygame.Font(fonts.path(), 20).metrics(glyphs)
 
 
-def test_review_shows_suspects_first_and_never_deletes(opened, data):
+@pytest.fixture
+def reviewing(opened, data):
+    """One + lies among the 7s."""
     stray = min((data / "add").iterdir())
     stray.rename(data / "7" / stray.name)
-    hand, pictures = opened(data), sorted(contents(data).values())
+    hand = opened(data=data)
     hand.key("f2")
     hand.until(lambda: hand.window.screen.cells)
     assert hand.window.screen.cells[0][1].file == f"7/{stray.name}"
+    return hand
+
+
+def test_review_shows_suspects_first_never_deletes_and_undoes(reviewing, data):
+    hand, before = reviewing, contents(data)
+    cell, item = hand.window.screen.cells[0]
     for steps, count in ((["Reject"], 191), (["Restore"], 192), (["Relabel", "+"], 192)):
-        hand.stroke([hand.window.screen.cells[0][0].center])
+        hand.tap(cell.center)
         for label in steps:
             hand.press(label)
         assert len(load(data)) == count
-        assert sorted(contents(data).values()) == pictures
-    assert stray.exists()
+        assert sorted(contents(data).values()) == sorted(before.values())
+    assert (item.label, item.file.split("/")[0]) == ("add", "add")
+    for _ in range(3):
+        hand.press("Undo")
+    assert (contents(data), item.label) == (before, "7")
+    assert "Undo" not in hand.labels()
+
+
+def test_a_key_with_no_name_presses_nothing(reviewing, data):
+    hand, before = reviewing, contents(data)
+    hand.tap(hand.window.screen.cells[0][0].center)
+    hand.press("Relabel")
+    for key, place in ((1073741952, 128), (ord("ö"), pygame.KSCAN_SEMICOLON), (ord("д"), pygame.KSCAN_L)):
+        hand.send(pygame.KEYDOWN, key=key, scancode=place, mod=0)
+    assert hand.window.frame.modal
+    assert contents(data) == before
+
+
+def test_review_shows_one_writer(reviewing):
+    hand = reviewing
+    writer = hand.window.screen.cells[0][1].writer
+    hand.press("Everyone")
+    hand.press(nickname(writer))
+    assert [item.writer for item in hand.window.screen.shown] == [writer] * 16
 
 
 def test_a_real_window_under_xvfb(tmp_path):
@@ -125,10 +292,12 @@ def test_a_real_window_under_xvfb(tmp_path):
                 subprocess.run(
                     [xdotool, "search", "--sync", "--onlyvisible", "--class", "inkcalc"], env=env, timeout=60
                 )
-                draw = "sleep 1 mousemove 420 300 mousedown 1 mousemove 520 304 sleep 0.1 mousemove 700 300 mouseup 1"
-                subprocess.run([xdotool, *draw.split()], env=env, check=True)
+                for x in (100, 500):
+                    draw = f"sleep 1 mousemove {x} 400 mousedown 1 mousemove {x + 90} 404 sleep 0.1"
+                    subprocess.run([xdotool, *f"{draw} mousemove {x + 200} 400 mouseup 1".split()], env=env, check=True)
                 until(lambda: list(tmp_path.glob("data/minus/*.png")), 20)
         finally:
             server.terminate()
     (sample,) = load(tmp_path / "data").samples
     assert (len(sample.strokes), sample.device) == (1, "mouse")
+    assert np.ptp(sample.pen.times[0]) > 0

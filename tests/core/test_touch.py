@@ -10,7 +10,7 @@ from inkcalc.cli.collect import open_window
 from inkcalc.ui.touch import Touch
 
 LINE = [(x, 300) for x in range(400, 520, 20)]
-OTHER = [(600, y) for y in range(200, 320, 20)]
+OTHER = [(600, y) for y in range(220, 340, 20)]
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def hand(tmp_path):
 
 
 def lengths(hand):
-    return [len(stroke) for stroke in hand.window.screen.pad.strokes]
+    return [len(stroke) for stroke in hand.window.screen.state.boxes[0].pad.strokes]
 
 
 @pytest.mark.parametrize("flagged", [False, True])
@@ -57,6 +57,51 @@ def test_a_missing_finger_up(hand, next_finger):
     assert lengths(hand) == [2, 6]
 
 
+def test_mouse_then_finger_then_a_plain_click_is_one_tap(hand):
+    for _ in range(2):
+        for device in (partial(hand.mouse, touch=True), hand.finger, hand.mouse):
+            hand.stroke(LINE[:1], device)
+        hand.wait(0.4)
+    assert lengths(hand) == [1, 1]
+
+
+def test_a_stroke_that_starts_where_the_last_did_is_no_echo(hand):
+    for points in (LINE, [(400, y) for y in range(300, 380, 20)]):
+        hand.stroke(points, hand.mouse, hand.finger)
+        hand.wait(0.15)
+    assert lengths(hand) == [6, 4]
+
+
+@pytest.mark.parametrize("devices", [["finger"], ["mouse"], ["finger", "mouse"], ["mouse", "finger"]])
+def test_a_drag_sent_as_taps_is_one_stroke(hand, devices):
+    for points in (LINE, OTHER):
+        for at in points:
+            hand.stroke([at], *(getattr(hand, name) for name in devices))
+        hand.wait(0.2)
+    assert lengths(hand) == [6, 6]
+
+
+def test_the_two_dots_of_a_colon_stay_two(hand):
+    for at in ((400, 300), (400, 340)):
+        hand.stroke([at])
+        hand.wait(0.12)
+    assert lengths(hand) == [1, 1]
+
+
+@pytest.mark.parametrize("mouse_presses", [False, True])
+def test_a_finger_whose_motion_comes_only_as_the_mouse(hand, mouse_presses):
+    for points in (LINE, OTHER):
+        hand.finger("down", points[0])
+        if mouse_presses:
+            hand.mouse("down", points[0])
+        for at in points[1:]:
+            hand.mouse("move", at)
+        hand.finger("up", points[0])
+        if mouse_presses:
+            hand.mouse("up", points[-1])
+    assert lengths(hand) == [6, 6]
+
+
 def test_a_palm_that_lands_mid_stroke(hand):
     hand.finger("down", LINE[0])
     hand.finger("move", LINE[1])
@@ -69,11 +114,14 @@ def test_a_palm_that_lands_mid_stroke(hand):
     assert lengths(hand) == [6]
 
 
-def test_a_palm_that_lands_first(hand):
+@pytest.mark.parametrize("settles_at", OTHER[:3])
+@pytest.mark.parametrize("points", [LINE, LINE[:1]])
+def test_a_palm_that_lands_first(hand, settles_at, points):
     hand.finger("down", OTHER[0], 2)
-    hand.stroke(LINE)
-    hand.finger("up", OTHER[0], 2)
-    assert lengths(hand) == [6]
+    hand.finger("move", settles_at, 2)
+    hand.stroke(points)
+    hand.finger("up", settles_at, 2)
+    assert lengths(hand) == [len(points)]
 
 
 def test_a_palm_presses_no_button(hand):

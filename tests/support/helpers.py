@@ -7,7 +7,9 @@ import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,9 @@ import pygame
 import pytest
 
 from inkcalc.augment import starter
-from inkcalc.symbols import builtin
+from inkcalc.formats import inkml
+from inkcalc.strokes import bounds, checked, resample
+from inkcalc.symbols import SETS, builtin
 
 COMMAND = shutil.which("inkcalc", path=Path(sys.executable).parent)
 
@@ -75,6 +79,44 @@ def written(*lines, seed=0):
     return [stroke + np.array([0, 240 * at]) for at, row in enumerate(rows) for stroke in row]
 
 
+def real_symbols(real, each):
+    """Real digits and operators from UNIPEN and CROHME 2013: for each class, `each` drawings from either set.
+
+    Those of the most strokes are chosen, as they are the ones that a pause could cut. Each fills a unit square.
+    """
+    found = {name: ([], []) for name in SETS["default"]}
+    with zipfile.ZipFile(real / "strokes/unipen.zip") as archive:
+        for line in islice(archive.open("unipen.jsonl"), 0, None, 12):
+            row = json.loads(line)
+            if (name := builtin()[row["label"]].name) in found:
+                found[name][0].append(checked(row["strokes"]))
+    with zipfile.ZipFile(real / "crohme/test2013.zip") as archive:
+        for file in sorted(name for name in archive.namelist() if name.endswith(".inkml"))[::3]:
+            ink = inkml.read(archive.read(file))
+            for group, name in zip(ink.groups, ink.labels, strict=True):
+                if name in found:
+                    found[name][1].append([ink.strokes[at] for at in group])
+
+    def fitted(strokes):
+        box = bounds(strokes)
+        return [(stroke - (box[:2] + box[2:]) / 2) / (box[2:] - box[:2]).max() + 0.5 for stroke in strokes]
+
+    def most_strokes(drawings):
+        return sorted(drawings, key=lambda strokes: -min(len(strokes), 2))[:each]
+
+    return {
+        name: [fitted(one) for source in sources for one in most_strokes(source)] for name, sources in found.items()
+    }
+
+
+def drawn(names, seed=0):
+    """Synthetic handwriting of some classes in a row, one unit high and starting at the origin."""
+    strokes = starter.row(names.split(), seed)
+    box = bounds(strokes)
+    scale = box[3] - box[1] if " " in names else (box[2:] - box[:2]).max()
+    return [(resample([stroke], 10)[0] - box[:2]) / scale for stroke in strokes]
+
+
 def difference(one, other):
     """The mean difference of two bitmaps, allowing for centring having rounded the other way."""
     shifts = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1)]
@@ -101,10 +143,10 @@ class Hand:
         pygame.event.post(pygame.Event(kind, fields))
         self.wait(0.01)
 
-    def finger(self, phase, at, number=1):
+    def finger(self, phase, at, number=1, pressure=1.0):
         kind = {"down": pygame.FINGERDOWN, "move": pygame.FINGERMOTION, "up": pygame.FINGERUP}[phase]
         width, height = self.window.frame.surface.size
-        self.send(kind, touch_id=1, finger_id=number, x=at[0] / width, y=at[1] / height)
+        self.send(kind, touch_id=1, finger_id=number, x=at[0] / width, y=at[1] / height, pressure=pressure)
 
     def mouse(self, phase, at, touch=False):
         kind = {"down": pygame.MOUSEBUTTONDOWN, "move": pygame.MOUSEMOTION, "up": pygame.MOUSEBUTTONUP}[phase]

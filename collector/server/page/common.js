@@ -1,6 +1,12 @@
-// What both pages use. Text always goes in as text nodes, never as markup.
+// What all the pages use. Text always goes in as text nodes, never as markup.
+
+const SVG = "http://www.w3.org/2000/svg";
 
 export const byId = (id) => document.getElementById(id);
+
+export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+export const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
 export function element(name, properties, ...children) {
   const made = Object.assign(document.createElement(name), properties);
@@ -8,20 +14,73 @@ export function element(name, properties, ...children) {
   return made;
 }
 
-// Resolves to the reply with its `status`, which is 0 if the server cannot be reached.
-export async function ask(name, body) {
-  const sent = body ? { method: "POST", body: JSON.stringify(body) } : {};
+export const button = (label, onclick, className = "") => element("button", { onclick, className }, label);
+
+// Leaves equal text alone, so that a selection stays and a screen reader does not repeat it.
+export function write(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+// Resolves to the reply with its `status`, which is 0 if the server has not answered within `seconds`.
+export async function ask(route, body, seconds = 10) {
+  const giveUp = new AbortController();
+  const timer = setTimeout(() => giveUp.abort(), 1000 * seconds);
   try {
-    const reply = await fetch(name, { ...sent, signal: AbortSignal.timeout?.(10000) });
+    const sent = body ? { method: "POST", body: JSON.stringify(body) } : {};
+    const reply = await fetch(route, { ...sent, signal: giveUp.signal });
     return { ...(await reply.json()), status: reply.status };
   } catch {
     return { status: 0, error: "no connection" };
+  } finally {
+    clearTimeout(timer);
   }
 }
 
-export function showProgress({ symbols, goal }) {
-  const cell = ({ glyph, count }) =>
-    element("div", { className: "card" }, glyph, " ", element("small", {}, count),
-      element("progress", { max: goal, value: count }));
-  byId("progress").replaceChildren(...symbols.map(cell));
+// Runs `work` now, and again `seconds` after each time it has finished.
+export async function every(seconds, work) {
+  try {
+    await work();
+  } finally {
+    setTimeout(() => every(seconds, work), 1000 * seconds);
+  }
+}
+
+// The box around points, each [x, y].
+export function boundsOf(points) {
+  const box = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+  for (const [x, y] of points) {
+    Object.assign(box, {
+      left: Math.min(box.left, x), top: Math.min(box.top, y),
+      right: Math.max(box.right, x), bottom: Math.max(box.bottom, y),
+    });
+  }
+  const [width, height] = [box.right - box.left, box.bottom - box.top];
+  return { ...box, width, height, size: Math.max(width, height, 0) };
+}
+
+// A small picture of strokes, each a list of points.
+export function sketch(strokes) {
+  const picture = document.createElementNS(SVG, "svg");
+  picture.classList.add("sketch");
+  if (!strokes.length) return picture;
+  const { left, top, width, height, size } = boundsOf(strokes.flat());
+  const margin = Math.max(0.1 * size, (20 - size) / 2); // a dot stays small
+  const path = document.createElementNS(SVG, "path");
+  picture.setAttribute("viewBox", [left - margin, top - margin, width + 2 * margin, height + 2 * margin].join(" "));
+  path.setAttribute("d", strokes.map((points) => `M${points.join("L")}l.01,0`).join(""));
+  picture.append(path);
+  return picture;
+}
+
+// Shows a sheet over the page, which any of its buttons closes.
+export function showSheet(title, content, ...actions) {
+  const dialog = element("dialog", { onclose: () => dialog.remove() },
+    element("h2", { tabIndex: -1, autofocus: true }, title),
+    element("div", { className: "content" }, ...content),
+    element("div", { className: "actions" }, ...actions));
+  dialog.onclick = ({ target }) => {
+    if (target.closest("button")) dialog.close();
+  };
+  document.body.append(dialog);
+  dialog.showModal();
 }

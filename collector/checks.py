@@ -1,0 +1,101 @@
+"""What counts as a drawing, and which drawings the writer is asked about. The window and the page share these."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from inkcalc import bitmap
+from inkcalc.collector.prompts import Prompt
+from inkcalc.data.store import Record
+from inkcalc.model import Model
+from inkcalc.strokes import Stroke, Strokes, bounds, resample
+from inkcalc.symbols import Symbol, SymbolTable, builtin
+
+UNIT = 25
+"""The size of writing, in hundredths of a box's shorter side, beside which a small mark is stored as a dot."""
+TAP = 6
+"""A stroke smaller than this, in the same hundredths, is a tap. A finger's tap wanders up to 8 px in a box of 140."""
+
+_DOTS = {"÷": 2, "i": 1, "j": 1, "!": 1, "?": 1, ";": 2, "%": 2, ":": 2, "…": 3, ".": 1, "·": 1, ",": 1, "′": 1, "°": 1}
+"""The taps that may belong to each glyph. The other built-in symbols have none."""
+_ONLY_DOTS = (":", ";", "…", ".", "·", ",", "′", "°")
+_TOUCHING = 0.15
+"""A tap this close to the ink, as a share of the drawing's size, is the pen bouncing and stays."""
+_SCRIBBLE = 6
+"""One stroke this many times as long as the drawing is large. 99.9% of UNIPEN's and Omniglot's stay under 5.5."""
+_IMPLAUSIBLE = 0.05
+"""The model's chance for the prompt and its look-alikes together, under which a drawing is another symbol.
+
+On CROHME 2013's digits and operators this asks about 0.6% of the right drawings and 95% of the wrong ones.
+"""
+
+
+def is_tap(stroke: Stroke) -> bool:
+    return _size([stroke]) < TAP
+
+
+def takes_taps(prompt: Prompt) -> bool:
+    """Whether taps alone can be the drawing."""
+    return prompt.glyph in _ONLY_DOTS
+
+
+def is_drawing(prompt: Prompt, strokes: Strokes) -> bool:
+    """Whether the writer has started on `prompt`, and not just brushed its box."""
+    return any(takes_taps(prompt) or not is_tap(stroke) for stroke in strokes)
+
+
+def without_stray_taps(prompt: Prompt, record: Record) -> Record:
+    """For a symbol that has no dots, drops the taps made before it was begun or away from it."""
+    lines = [at for at, stroke in enumerate(record.strokes) if not is_tap(stroke)]
+    if len(lines) in (0, len(record.strokes)) or _dots_of(prompt) != 0:
+        return record
+    ink = [record.strokes[at] for at in lines]
+    box, reach, points = bounds(ink), _TOUCHING * _size(ink), resample(ink).reshape(-1, 2)
+
+    def belongs(at: int) -> bool:
+        point = record.strokes[at][0]
+        inside = (point > box[:2] - reach).all() and (point < box[2:] + reach).all()
+        return bool(np.hypot(*(points - point).T).min() < reach or (inside and at > lines[0]))
+
+    return part_of(record, [at for at in range(len(record.strokes)) if at in lines or belongs(at)])
+
+
+def part_of(record: Record, chosen: list[int]) -> Record:
+    """The record of a drawing made of some of the strokes."""
+    pen = record.pen.of_strokes(chosen) if record.pen else None
+    return replace(record, strokes=[record.strokes[at] for at in chosen], pen=pen)
+
+
+def query(prompt: Prompt, strokes: Strokes, model: Model, table: SymbolTable) -> str:
+    """Why the drawing is plainly not its prompt, as a sentence for the writer; empty if it may well be."""
+    if not is_drawing(prompt, strokes):
+        return "This is only a dot."
+    lengths = np.linalg.norm(np.diff(resample(strokes, 200), axis=1), axis=2).sum(1)
+    if _size(strokes) >= TAP and lengths.max() > _SCRIBBLE * _size(strokes):
+        return "This looks like a scribble."
+    if prompt.is_sum:
+        return "This looks unfinished." if len(strokes) < len(prompt.symbols) else ""
+    if (dots := _dots_of(prompt)) and sum(map(is_tap, strokes)) > dots:
+        return "This has a dot too many."
+    if prompt.name not in model.classes or (takes_taps(prompt) and all(map(is_tap, strokes)) and len(strokes) == dots):
+        return ""
+    chances = np.exp(model.scores(bitmap.from_strokes(strokes, UNIT)[None])[0])
+    likeliest = table[model.classes[chances.argmax()]]
+    if chances[model.classes.index(prompt.name)] >= _IMPLAUSIBLE:
+        return ""
+    alike = [_look_alike(prompt.symbols[0], table[name]) for name in model.classes]
+    return f"This looks more like {likeliest.glyph}" if chances[alike].sum() < _IMPLAUSIBLE else ""
+
+
+def _look_alike(one: Symbol, other: Symbol) -> bool:
+    return one.glyph.lower() == other.glyph.lower() or one.name in other.lookalikes or other.name in one.lookalikes
+
+
+def _dots_of(prompt: Prompt) -> int | None:
+    """None where it is not known: for a sum, or a symbol of the owner's own."""
+    return _DOTS.get(prompt.glyph, 0) if prompt.name in builtin().symbols else None
+
+
+def _size(strokes: Strokes) -> float:
+    box = bounds(strokes)
+    return float((box[2:] - box[:2]).max())

@@ -1,0 +1,170 @@
+// A drawing pad. A stroke is {points, times, pressures}, in hundredths of the pad's shorter side when it was empty.
+
+import { boundsOf } from "./common.js";
+
+// In CSS pixels: a contact wider than any thumb; how far a resting one wanders; and how far a settling palm slides.
+const PALM_WIDTH = 100;
+const WANDER = 10;
+const SLIDE = 60;
+// For this long after a pen was seen, a touch is the hand that holds it.
+const PEN_MILLISECONDS = 1500;
+const MARGIN = 4;
+
+// The contacts on all the pads, oldest first: a palm can rest on one while a finger writes on another.
+const contacts = new Map();
+let penSeen = -Infinity;
+
+// How far a contact has ranged, in pixels, since `time`.
+function range({ pad, stroke }, time = 0) {
+  return boundsOf(stroke.points.filter((_, at) => (stroke.times[at + 1] ?? Infinity) >= time)).size * pad.scale;
+}
+
+// Which of two contacts that are down together is the palm.
+function palmOf(one, other) {
+  const [older, newer] = one.stroke.times[0] <= other.stroke.times[0] ? [one, other] : [other, one];
+  const olderWent = range(older, newer.stroke.times[0]);
+  const olderWrites = olderWent > Math.max(WANDER, range(newer) / 2) || (range(older) > SLIDE && range(newer) < SLIDE);
+  return olderWrites ? newer : older;
+}
+
+function drop(contact) {
+  contacts.delete(contact.id);
+  contact.pad.draw();
+}
+
+export class Pad {
+  strokes = [];
+  device = "touch";
+  // Pixels to a unit.
+  scale = 1;
+  #corner = [0, 0];
+  #size = [100, 100];
+
+  // `drawn` is called with each finished stroke, and `touched` when one begins.
+  constructor(canvas, pen, drawn, touched = () => {}) {
+    Object.assign(this, { canvas, pen, drawn, touched });
+    new ResizeObserver(() => this.#resized()).observe(canvas);
+    matchMedia("(prefers-color-scheme: dark)").onchange = () => this.draw();
+    canvas.onpointerdown = (event) => this.#down(event);
+    canvas.onpointermove = (event) => this.#move(event);
+    canvas.onpointerup = canvas.onpointercancel = (event) => this.#up(event);
+    canvas.oncontextmenu = (event) => event.preventDefault();
+    // Safari zooms on a double tap whatever touch-action says.
+    canvas.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
+  }
+
+  get writing() {
+    return this.#contacts.length > 0;
+  }
+
+  // The ink as the server takes it. Screens and mice that feel no pressure report a constant, which is left out.
+  get drawing() {
+    const start = this.strokes[0].times[0];
+    const pressures = this.strokes.map((stroke) => stroke.pressures);
+    return {
+      strokes: this.strokes.map((stroke) => stroke.points),
+      times: this.strokes.map((stroke) => stroke.times.map((time) => Math.round(time - start))),
+      pressures: new Set(pressures.flat()).size > 1 || this.device === "pen" ? pressures : null,
+      pad: this.#size,
+      device: this.device,
+    };
+  }
+
+  set(strokes) {
+    this.strokes = strokes;
+    this.#place();
+  }
+
+  draw() {
+    const { canvas } = this;
+    const ink = canvas.getContext("2d");
+    ink.resetTransform();
+    ink.clearRect(0, 0, canvas.width, canvas.height);
+    ink.scale(devicePixelRatio, devicePixelRatio);
+    ink.translate(...this.#corner);
+    ink.scale(this.scale, this.scale);
+    const lineWidth = Math.max(this.pen, 2.5 / this.scale);
+    Object.assign(ink, { lineWidth, lineCap: "round", lineJoin: "round", strokeStyle: getComputedStyle(canvas).color });
+    ink.beginPath();
+    for (const { points } of [...this.strokes, ...this.#contacts.map(({ stroke }) => stroke)]) {
+      ink.moveTo(points[0][0] - 0.01, points[0][1]);
+      points.forEach(([x, y], at) => {
+        const [nextX, nextY] = points[at + 1] ?? [x, y];
+        ink.quadraticCurveTo(x, y, (x + nextX) / 2, (y + nextY) / 2);
+      });
+    }
+    ink.stroke();
+  }
+
+  get #contacts() {
+    return [...contacts.values()].filter(({ pad }) => pad === this);
+  }
+
+  #down(event) {
+    if (event.button) return;
+    if (event.pointerType === "pen") [...contacts.values()].forEach(drop);
+    else if (event.pointerType === "touch" && event.timeStamp - penSeen < PEN_MILLISECONDS) return;
+    this.canvas.setPointerCapture(event.pointerId);
+    contacts.set(event.pointerId, { id: event.pointerId, pad: this, stroke: { points: [], times: [], pressures: [] } });
+    this.#move(event);
+    this.touched();
+  }
+
+  #move(event) {
+    if (event.pointerType === "pen") penSeen = event.timeStamp;
+    const contact = contacts.get(event.pointerId);
+    if (contact?.pad !== this) return;
+    if (Math.min(event.width, event.height) > PALM_WIDTH) return drop(contact);
+    const { x, y } = this.canvas.getBoundingClientRect();
+    const measured = (pixels, axis) => Math.round((100 * (pixels - this.#corner[axis])) / this.scale) / 100;
+    const events = event.getCoalescedEvents?.() ?? []; // missing over plain HTTP
+    for (const one of events.length ? events : [event]) {
+      contact.stroke.points.push([measured(one.clientX - x, 0), measured(one.clientY - y, 1)]);
+      contact.stroke.times.push(one.timeStamp);
+      contact.stroke.pressures.push(Math.round(1000 * one.pressure) / 1000);
+    }
+    this.draw();
+  }
+
+  #up(event) {
+    const contact = contacts.get(event.pointerId);
+    if (contact?.pad !== this) return;
+    drop(contact);
+    const others = [...contacts.values()];
+    if (event.type === "pointercancel" || others.some((other) => palmOf(contact, other) === contact)) return;
+    others.forEach(drop);
+    this.device = event.pointerType;
+    this.strokes = [...this.strokes, contact.stroke];
+    this.draw();
+    this.drawn(contact.stroke);
+  }
+
+  #resized() {
+    const { canvas } = this;
+    this.#contacts.forEach(drop); // the rest of such a stroke would be somewhere else
+    canvas.width = canvas.clientWidth * devicePixelRatio;
+    canvas.height = canvas.clientHeight * devicePixelRatio;
+    this.#place();
+  }
+
+  // Ink keeps its coordinates when the phone turns. It is shown centred, and moved or shrunk if it would not fit.
+  #place() {
+    const pixels = [this.canvas.clientWidth, this.canvas.clientHeight];
+    if (!pixels[0] || !pixels[1]) return;
+    this.scale = Math.min(...pixels) / 100;
+    if (!this.strokes.length) this.#size = pixels.map((side) => Math.round((100 * side) / this.scale) / 100);
+    let centre = this.#size.map((side) => side / 2);
+    const turned = pixels.some((side, axis) => Math.abs(side / this.scale - this.#size[axis]) > 0.1);
+    if (turned) {
+      const { left, top, right, bottom } = boundsOf(this.strokes.flatMap((stroke) => stroke.points));
+      const spans = [[left - MARGIN, right + MARGIN], [top - MARGIN, bottom + MARGIN]];
+      this.scale = Math.min(this.scale, ...spans.map(([low, high], axis) => pixels[axis] / (high - low)));
+      centre = spans.map(([low, high], axis) => {
+        const half = pixels[axis] / this.scale / 2;
+        return Math.min(Math.max(centre[axis], high - half), low + half);
+      });
+    }
+    this.#corner = pixels.map((side, axis) => side / 2 - centre[axis] * this.scale);
+    this.draw();
+  }
+}
