@@ -58,7 +58,7 @@ def many_readings():
 def window():
     """The time that a frame takes, with no waiting for the display. 16.7 ms is 60 frames a second."""
     os.environ["SDL_VIDEODRIVER"] = "dummy"
-    from inkcalc.calc.screen.page import Page
+    from inkcalc.calc.notebook.page import Page
     from inkcalc.cli.collect import open_window
 
     inkcalc("augment", data("symbols/operators.zip"), "-o", "grown")
@@ -89,12 +89,11 @@ def window():
     say("Review, opening 40,000 samples", f"{time.perf_counter() - started:.1f} s")
     frames("Review, while scrolling", review, lambda n: review.scroll(-0.7))
     wait(calculate, lambda: calculate.settled)
-    strokes = [stroke * 0.1 + (4, 12) for stroke in page(4)]
+    strokes = [stroke * 0.03 + (2, 4) for stroke in page(4)]
 
     def write(frame):
         if frame % 6 == 0:
-            calculate.pad.strokes = strokes[: 1 + frame // 6]
-            calculate.sheet.turn_to(Page(tuple(calculate.pad.strokes)))
+            calculate.book.change(Page(tuple(strokes[: 1 + frame // 6])))
 
     frames("Calculate, reading ten new strokes a second", calculate, write)
     opened.close()

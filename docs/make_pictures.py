@@ -1,4 +1,4 @@
-"""Redraws docs/pictures from synthetic handwriting: python docs/make_pictures.py"""
+"""Redraws the calculator's pictures and the contact sheet from synthetic handwriting: python docs/make_pictures.py"""
 
 import io
 import os
@@ -16,53 +16,68 @@ from inkcalc.augment import photos, starter
 from inkcalc.augment.contact_sheet import contact_sheet
 from inkcalc.calc.annotate import annotated
 from inkcalc.calc.calculator import Calculator
-from inkcalc.calc.screen.page import Page
+from inkcalc.calc.notebook.page import Page
 from inkcalc.cli.collect import open_window
 from inkcalc.loading import load
+from inkcalc.symbols import builtin
 
 PICTURES = Path(__file__).with_name("pictures")
+LETTERS = {
+    "x": [[(0, -22), (20, -5), (38, 22), (58, 40)], [(56, -24), (30, 8), (0, 42)]],
+    "y": [[(0, -22), (10, 10), (26, 32)], [(52, -24), (30, 30), (12, 80), (-6, 92)]],
+}
+"""The starter set has no letters."""
 
 
-def written(*lines):
-    return [s + np.array([0, 250 * at]) for at, line in enumerate(lines) for s in starter.row(line.split(), at)]
+def symbol(character, seed):
+    if character == "²":
+        return [stroke / 2 - (0, 62) for stroke in symbol("2", seed)]
+    if character in LETTERS:
+        return [np.array(stroke, float) for stroke in LETTERS[character]]
+    return starter.row([builtin()[character].name], seed)
 
 
-def shoot(window, name, ready=lambda: True):
+def written(text, left, axis):
+    """Digits are 100 high."""
+    strokes = []
+    for at, character in enumerate(text):
+        strokes += [stroke + np.array([left, axis]) for stroke in symbol(character, at + len(text))]
+        left = np.concatenate(strokes)[:, 0].max() + 32
+    return strokes
+
+
+def fraction(over, under, left, axis):
+    bar = np.linspace((left, axis), (left + 100, axis + 3), 9)
+    return [*written(over, left + 20, axis - 65), bar, *written(under, left + 18, axis + 90)]
+
+
+def calculate(data, calculator):
+    strokes = written("(3+2)÷2", 0, 0) + written("12×3=35", 0, 200)
+    strokes += fraction("1", "2", 0, 470) + written("+", 135, 470) + fraction("3", "4", 235, 470)
+    strokes += written("y=x²-4", 0, 780)
+    window = open_window(data, calculator=calculator)
+    window.resize((1180, 740))
+    screen = window.screen
     window.step(0)
-    while not ready():
+    screen.book.change(Page(tuple(stroke * 0.028 + (2.5, 3.6) for stroke in strokes)))
+    while not screen.settled:
         time.sleep(0.05)
         window.step(0)
-    pygame.image.save(window.frame.surface, PICTURES / f"{name}.png")
+    pygame.image.save(window.frame.surface, PICTURES / "calculate.png")
+    screen.book.pages()  # waits until the page is saved, before its folder goes
 
 
 def main(data):
-    starter.write_starter_set(data, each=24)
-    for wrong, label in (("add", "mul"), ("lp", "1"), ("7", "2")):
-        file = min((data / wrong).iterdir())
-        file.rename(data / label / file.name)
-    window = open_window(data, goal=40)
-    collect, review, calculate = window.screens
-    collect.session.prompt = collect.session.symbols["div"]
-    collect.pad.strokes = [stroke * 0.85 + (30, 50) for stroke in starter.row(["div"])]
-    shoot(window, "collect")
-
-    window.screen = review
-    review.enter()
-    shoot(window, "review", lambda: review.review)
-
-    window.screen = calculate
-    sums = written("lp 3 add 2 rp div 2", "1 2 mul 3 eq 3 5", "1 slash 3 add 0 dot 5")
-    calculate.pad.strokes = [stroke * 0.115 + (8, 14) for stroke in sums]
-    calculate.sheet.turn_to(Page(tuple(calculate.pad.strokes)))
-    shoot(window, "calculate", lambda: calculate.settled)
-
-    (PICTURES / "contact-sheet.png").write_bytes(contact_sheet(load(data).take(range(200, 384, 8))))
-    photo = photos.photographed(written("7 mul 8 eq 5 6", "2 4 minus 9 eq 1 6"), np.random.default_rng(2))
     calculator = Calculator()
+    calculate(data, calculator)
+    starter.write_starter_set(data, each=24)
+    (PICTURES / "contact-sheet.png").write_bytes(contact_sheet(load(data).take(range(200, 384, 8))))
+    photo = photos.photographed(written("7×8=56", 0, 0) + written("24-9=16", 0, 250), np.random.default_rng(2))
     marked = annotated(photo, calculator.picture(photo), calculator.reader.table)
     Image.open(io.BytesIO(marked)).reduce(2).save(PICTURES / "annotated.jpg", quality=88)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
+        os.environ["XDG_CONFIG_HOME"] = scratch
         main(Path(scratch) / "data")

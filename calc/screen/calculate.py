@@ -1,287 +1,168 @@
-"""The Calculate screen. Reading, solving and typesetting happen off the drawing thread."""
+"""The Calculate screen: paper to write on, with each answer beside its line."""
 
-import time
 from collections.abc import Callable
-from concurrent.futures import Future
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pygame
 from pygame import Rect
 
-from inkcalc.bitmap import Pixels
 from inkcalc.calc.calculator import Calculator
-from inkcalc.calc.photo import picture
-from inkcalc.calc.reading import Line, Mark
-from inkcalc.calc.screen import cards
-from inkcalc.calc.screen.page import Page, Sheet, fitted, labelled, tapped
-from inkcalc.calc.screen.quiz import Quiz
-from inkcalc.calc.screen.typeset import typeset
-from inkcalc.calc.syntax import typed
-from inkcalc.data import store
+from inkcalc.calc.notebook.book import Notebook
+from inkcalc.calc.notebook.page import tapped
+from inkcalc.calc.notebook.quiz import Quiz
+from inkcalc.calc.screen import dialogs, typeset
+from inkcalc.calc.screen.canvas import Canvas
+from inkcalc.calc.screen.dialogs import ROW, Dialog
 from inkcalc.data.writer import Writer
-from inkcalc.disk.entries import read_file
-from inkcalc.disk.files import write_whole
-from inkcalc.errors import InkcalcError, explain
-from inkcalc.formats import inkml
-from inkcalc.strokes import boxes, unit_length
+from inkcalc.strokes import Stroke
 from inkcalc.ui import theme
-from inkcalc.ui.background import in_background
-from inkcalc.ui.pad import HEIGHT, Pad
+from inkcalc.ui.pinch import Pinch
 from inkcalc.ui.touch import Gesture
 from inkcalc.ui.widgets import Button, Frame, Screen
 
-_LISTED = 12
-_SETTLE_SECONDS = 0.7
-"""Sooner than this after a stroke, a tap is still writing."""
-
-
-@dataclass
-class _Result:
-    page: Page
-    degrees: bool = False
-    lines: list[Line] = field(default_factory=list)
-    formulas: dict[str, Pixels | None] = field(default_factory=dict)
-    cards: dict[int, list[pygame.Surface]] = field(default_factory=dict)
-    """Drawn once for each width."""
+_ZOOM_STEP = 1.25
+_SCROLL_STEP = 0.5  # of the view's height, for a button
+_RAIL = 4.6  # in ems, as is the next
+_WHEEL_STEP = 4
 
 
 class CalculateScreen(Screen):
-    """Corrections are saved as samples in `data`, and pages as InkML in `folder`."""
+    """Corrections can be saved as samples in `data`, and pages save themselves in `folder`."""
 
     title = "Calculate"
 
     def __init__(self, calculator: Calculator, data: Path, folder: Path, writer: Writer) -> None:
-        self.calculator, self._data, self._folder, self._writer = calculator, data, folder, writer
-        self.sheet, self.pad, self.groups, self.message = Sheet(), Pad(0.7), False, ""
-        self.result = _Result(Page())
-        self.quiz: Quiz | None = None
-        self._reading: tuple[Page, Future[_Result]] | None = None
-        self._opening: Future[Page] | None = None
-        self._dialog: Callable[[Frame], None] | None = None
-        self._keep, self._lifted, self._top = False, 0.0, 0.0
-
-    @property
-    def lines(self) -> list[Line]:
-        """The reading of the page as it is now; none while that is still being made."""
-        return self.result.lines if self.result.page is self.sheet.page else []
+        self.book = Notebook(calculator, data, folder, writer)
+        self.canvas = Canvas(self.book, self._tap)
+        self.dialog: Dialog | None = None
+        self._pinch = Pinch()
 
     @property
     def settled(self) -> bool:
-        return (self.result.page, self.result.degrees) == (
-            self.sheet.page,
-            self.calculator.degrees,
-        ) and not self._opening
+        """Whether the answers on the screen are those of the page as it is."""
+        return self.book.settled and self.canvas.settled
 
-    def gesture(self, gesture: Gesture, now: float) -> None:
-        if not self.pad.feed(gesture) or gesture.phase not in ("up", "cancel"):
-            return
-        asks = gesture.phase == "up" and gesture.tap and now - self._lifted > _SETTLE_SECONDS
-        if asks and (mark := tapped(self.pad.strokes[-1][0], self.sheet.page, self.lines, 1.3)):
-            self._dialog = partial(self._correction, mark, False)
-        else:
-            self.sheet.write(self.pad.strokes)
-            self._lifted, self.message = now, ""
-        self.pad.strokes = list(self.sheet.page.strokes)
+    def enter(self) -> None:
+        self.book.attempt(self.book.resume)
 
     def tick(self, now: float, writing: bool) -> None:
-        if self._opening and self._opening.done():
-            opening, self._opening = self._opening, None
-            self._do(lambda: self.sheet.replace(opening.result(), self.lines))
-        if self._reading and self._reading[1].done():
-            (page, reading), self._reading = self._reading, None
-            try:
-                self.result = reading.result()
-            except (InkcalcError, OSError) as error:
-                self.result, self.message = _Result(page, self.calculator.degrees), explain(error)
-        if not writing and len(self.pad.strokes) > len(self.sheet.page.strokes):  # a finger-up went missing
-            self.sheet.write(self.pad.strokes)
-            self.pad.strokes = list(self.sheet.page.strokes)
-        if not self._reading and not self._opening and not self.settled:
-            self._reading = self.sheet.page, in_background(partial(self._read, self.sheet.page))
+        self.book.tick()
+        self.canvas.tick(now, writing)
+
+    def gesture(self, gesture: Gesture, now: float) -> None:
+        self.canvas.gesture(gesture, now)
+
+    def event(self, event: pygame.Event, now: float) -> None:
+        step = self._pinch.feed(event, now, self.canvas.screen_size)
+        if step and not self.dialog:
+            self.canvas.drop_contacts()
+            self.canvas.view.drag(*step.moved)
+            self.canvas.view.magnify(step.spread, step.centre)
 
     def scroll(self, notches: float) -> None:
-        self._top -= 60 * notches
+        view, keys = self.canvas.view, pygame.key.get_mods()
+        if self.dialog:
+            self.dialog.turn((notches < 0) - (notches > 0))
+        elif keys & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
+            view.magnify(_ZOOM_STEP**notches, view.rect.center)
+        elif keys & pygame.KMOD_SHIFT:
+            view.drag(notches * _WHEEL_STEP * view.em, 0)
+        else:
+            view.drag(0, notches * _WHEEL_STEP * view.em)
 
     def drop(self, path: Path) -> None:
-        self._dialog, self._opening = None, in_background(partial(self._opened, path))
+        self._do(partial(self.book.open, path))
 
     def draw(self, frame: Frame, area: Rect) -> None:
-        upright = area.height > area.width
-        frame.row(frame.take(area, "bottom", 7.2 if upright else 3.4), self._buttons(), 6 if upright else 0, 0.9)
-        self._answers(frame, frame.take(area, *(("bottom", 14) if upright else ("right", 21))))
-        if self.quiz:
-            self._question(frame, frame.take(area, "top", 4), self.quiz)
-        # Marks stay up while strokes are only being added.
-        old = self.result.page.strokes
-        standing = len(old) <= len(self.pad.strokes) and all(
-            a is b for a, b in zip(old, self.pad.strokes, strict=False)
-        )
-        lines = self.result.lines if standing else []
-        self.pad.draw(frame, area, cards.ink_colours(lines, self.groups))
-        if lines:
-            cards.draw_marks(frame, self.pad, lines, self.calculator.reader.table, self.groups)
-        if not self.pad.strokes:
-            frame.text("Write here, or drop a photo", 1.3, theme.LINE, center=area.center)
-        note = self.message or ("Tap a symbol to correct it. Scratch it out to erase it." if lines else "")
-        frame.text(
-            note,
-            0.8,
-            theme.INK if self.message else theme.FAINT,
-            wrap=area.width - 2 * frame.em,
-            bottomleft=area.move(frame.em, -frame.em // 2).bottomleft,
-        )
-        if self._dialog:
-            self._dialog(frame)
+        book = self.book
+        frame.row(frame.take(area, "bottom", ROW), self._page_buttons())
+        frame.buttons += [(Rect(), button) for button in dialogs.copiers(book, self._do, book.lines)]  # keys only
+        if book.quiz:
+            self._question(frame, frame.take(area, "top", 4.4), book.quiz)
+        if area.height > area.width:
+            frame.row(frame.take(area, "bottom", ROW), self._view_buttons())
+        else:
+            frame.row(frame.take(area, "right", _RAIL), self._view_buttons(), 1)
+        self._status(frame, area)
+        self.canvas.draw(frame, area)
+        if self.dialog:
+            self.dialog.draw(frame)
 
-    def _read(self, page: Page) -> _Result:
-        degrees = self.calculator.degrees
-        lines = self.calculator.solve(self.calculator.reader.read(page.strokes, page.traced, page.fixed))
-        wanted = [text for line in lines for text in (line.latex.removesuffix("="), cards.answer_latex(line)) if text]
-        wanted += [quiz.prompt] if (quiz := self.quiz) else []
-        # An empty page is read at start-up, which loads the networks and the typesetter before they are needed.
-        return _Result(page, degrees, lines, {text: typeset(text) for text in wanted or ["0"]})
+    def _status(self, frame: Frame, area: Rect) -> None:
+        """One line, cut off the bottom of `area`."""
+        hint = "Tap a symbol to correct it, or an answer to copy it. Scratch out to erase."
+        if not self.book.page.strokes:
+            hint = "Pages save themselves. Open, or drop, a photo to have it read."
+        if self.canvas.moving:
+            hint = "Drag the page. Tap Move again to write."
+        strip = frame.take(area, "bottom", 0.8)
+        colour = theme.INK if self.book.message else theme.FAINT
+        shown = theme.rendered(self.book.message or hint, round(0.95 * frame.em), colour)
+        frame.show(typeset.within(shown, (strip.width, shown.height)), midleft=strip.midleft)
 
-    def _opened(self, path: Path) -> Page:
-        content = read_file(path)
-        traced = not inkml.is_xml(content)
-        strokes = (
-            picture.levelled(picture.best_tracing(picture.open_photo(content)[0], self.calculator.reader).strokes)
-            if traced
-            else inkml.read(content).strokes
-        )
-        if not strokes:
-            raise InkcalcError(f"{path.name} holds no strokes")
-        width = HEIGHT * self.pad.rect.width / self.pad.rect.height
-        return Page(fitted(strokes, width, HEIGHT, unit_length(boxes(strokes))), traced=traced)
+    def _page_buttons(self) -> list[Button]:
+        book, canvas = self.book, self.canvas
 
-    def _buttons(self) -> list[Button]:
         def button(
             label: str, key: str, action: Callable[[], object], able: object = True, lit: bool = False
         ) -> Button:
             return Button(label, partial(self._do, action) if able else None, key, lit)
 
-        own, lines, degrees = self.sheet, self.lines, self.calculator.degrees
         return [
-            button("Undo", "z", own.undo, own.earlier),
-            button("Redo", "y", own.redo, own.undone),
-            button("Clear", "delete", lambda: own.replace(Page(), lines), own.page.strokes),
-            button("History", "h", lambda: self._ask(self._history), own.history),
-            button("Copy text", "c", partial(self._copy, "\n".join(line.text for line in lines)), lines),
-            button("Copy LaTeX", "l", partial(self._copy, r" \\ ".join(line.latex for line in lines)), lines),
-            button("Save", "s", partial(self._save, [], {}), own.page.strokes),
-            button("Open", "o", lambda: self._ask(partial(self._files, sorted(self._folder.glob("*.inkml"))))),
-            button("Groups", "g", lambda: setattr(self, "groups", not self.groups), lit=self.groups),
-            button("Degrees", "d", lambda: setattr(self.calculator, "degrees", not degrees), lit=degrees),
-            button("Test", "t", self._switch_quiz, lit=bool(self.quiz)),
+            button("Undo", "z", book.undo, book.earlier),
+            button("Redo", "y", book.redo, book.undone),
+            button("New page", "delete", book.new_page, book.page.strokes),
+            button("Pages", "h", partial(self._ask, dialogs.PagesDialog)),
+            button("Open", "o", partial(self._ask, dialogs.FilesDialog)),
+            button("Copy", "k", partial(self._ask, dialogs.CopyDialog), book.lines),
+            button("Labels", "g", canvas.switch_labels, lit=canvas.labelled),
+            button("Degrees", "d", self._switch_degrees, lit=book.calculator.degrees),
+            button("Test", "t", book.switch_quiz, lit=bool(book.quiz)),
         ]
 
-    def _answers(self, frame: Frame, area: Rect) -> None:
-        result, gap = self.result, frame.em // 2
-        if area.width not in result.cards:
-            result.cards = {area.width: [cards.line_card(frame, x, result.formulas, area.width) for x in result.lines]}
-        drawn = result.cards[area.width]
-        if not drawn:
-            frame.text("Answers appear here", 1, theme.FAINT, center=area.center)
-        hidden = sum(card.height + gap for card in drawn) - area.height
-        if hidden > 0:
-            pages = [
-                Button("▲", partial(self.scroll, 4), "page up"),
-                Button("▼", partial(self.scroll, -4), "page down"),
-            ]
-            frame.row(frame.take(area, "bottom", 2.4), pages)
-        self._top = max(min(self._top, hidden + 3 * frame.em), 0) * (hidden > 0)
-        frame.surface.set_clip(area)
-        y = area.y - self._top
-        for card in drawn:
-            y = frame.show(card, topleft=(area.x, y)).bottom + gap
-        frame.surface.set_clip(None)
+    def _view_buttons(self) -> list[Button]:
+        canvas, view = self.canvas, self.canvas.view
+        return [
+            Button("▲", partial(view.drag, 0, _SCROLL_STEP * view.rect.height), "up"),
+            Button("▼", partial(view.drag, 0, -_SCROLL_STEP * view.rect.height), "down"),
+            Button("Move", canvas.switch_moving, "m", canvas.moving),
+            Button("Larger", partial(view.magnify, _ZOOM_STEP, view.rect.topleft), "="),
+            Button("Smaller", partial(view.magnify, 1 / _ZOOM_STEP, view.rect.topleft), "-"),
+            Button("Fit", canvas.fit, "f"),
+        ]
 
     def _question(self, frame: Frame, area: Rect, quiz: Quiz) -> None:
-        able = self.settled and self.lines
-        frame.button(
-            frame.take(area, "right", 7),
-            Button("Done", partial(self._do, self._hand_in) if able else None, "return", True),
-        )
+        hand_in = partial(self._do, self.book.hand_in) if self.book.settled and self.book.lines else None
+        frame.button(frame.take(area, "right", 7), Button("Done", hand_in, "return", True))
         frame.card(area, theme.PALE_BLUE, theme.PALE_BLUE)
         frame.text("Write", 0.9, theme.FAINT, midleft=area.move(frame.em, 0).midleft)
         frame.text(f"{quiz.right} of {quiz.asked} right", 0.9, theme.FAINT, midright=area.move(-frame.em, 0).midright)
-        plain = Line(typed.lines_of(quiz.prompt)[0]).text
-        frame.show(
-            cards.formula(frame, quiz.prompt, plain, self.result.formulas, theme.BLUE, area.width // 2),
-            center=area.center,
+        prompt = typeset.formula(
+            quiz.text, quiz.prompt, self.canvas.formulas, round(1.6 * frame.em), theme.BLUE, area.width // 2
         )
+        frame.show(typeset.within(prompt.picture, (area.width / 2, area.height)), center=area.center)
 
-    def _correction(self, mark: Mark, everything: bool, frame: Frame) -> None:
-        reader = self.calculator.reader
-        labels = reader.classes if everything else [mark.label, *(label for label, _ in mark.alternatives)]
-        choices = [
-            Button(reader.table[x].glyph, partial(self._do, partial(self._correct, mark, x)), lit=x == mark.label)
-            for x in labels
-        ]
-        actions = [
-            Button("All symbols", partial(self._ask, partial(self._correction, mark, True)), "a"),
-            Button(
-                f"{'☑' if self._keep else '☐'} Save as a sample", lambda: setattr(self, "_keep", not self._keep), "s"
-            ),
-            self._cancel(),
-        ]
-        frame.dialog("Which symbol is this?", choices, actions)
+    def _tap(self, dot: Stroke) -> bool:
+        """Whether a tap was on an offered reading, an answer or a symbol. Otherwise it is ink."""
+        book, canvas = self.book, self.canvas
+        if not self.settled:
+            return False
+        card, reading = canvas.card_at(dot[0])
+        if reading:
+            book.change(book.page.with_reading(reading))
+        elif card:
+            self.dialog = dialogs.LineDialog(book, self._do, card.line, dot, canvas.formulas)
+        elif mark := tapped(dot[0], book.page, book.lines):
+            self.dialog = dialogs.SymbolDialog(book, self._do, mark, dot, canvas.device)
+        return bool(card or self.dialog)
 
-    def _history(self, frame: Frame) -> None:
-        back = [
-            (said[:40], partial(self.sheet.replace, page, self.lines)) for said, page in self.sheet.history[:_LISTED]
-        ]
-        frame.dialog("History", [Button(said, partial(self._do, go)) for said, go in back], [self._cancel()], wide=True)
+    def _switch_degrees(self) -> None:
+        self.book.calculator.degrees = not self.book.calculator.degrees
 
-    def _files(self, paths: list[Path], frame: Frame) -> None:
-        choices = [Button(path.stem, partial(self.drop, path)) for path in paths[::-1][:_LISTED]]
-        frame.dialog("Open a saved page, or drop a file on the window", choices, [self._cancel()], wide=True)
-
-    def _cancel(self) -> Button:
-        return Button("Cancel", partial(self._ask, None), "escape")
-
-    def _ask(self, dialog: Callable[[Frame], None] | None) -> None:
-        self._dialog = dialog
+    def _ask(self, kind: Callable[[Notebook, dialogs.Do], Dialog]) -> None:
+        self.dialog = kind(self.book, self._do)
 
     def _do(self, action: Callable[[], object]) -> None:
-        self._dialog, self.message = None, ""
-        try:
-            action()
-        except (InkcalcError, OSError, pygame.error) as error:
-            self.message = explain(error)
-        self.pad.strokes = list(self.sheet.page.strokes)
-
-    def _correct(self, mark: Mark, label: str) -> None:
-        self.sheet.correct(mark, label)
-        if self._keep:
-            strokes = self.sheet.page.strokes
-            record = store.Record([strokes[index] for index in mark.strokes], self._writer.id, self.pad.device)
-            self.message = f"Saved as {store.save(self._data, label, record, unit_length(boxes(strokes)))}"
-
-    def _copy(self, text: str) -> None:
-        pygame.scrap.put_text(text)
-        self.message = f"Copied {text}"
-
-    def _save(self, lines: list[Line], notes: dict[str, str]) -> None:
-        path = self._folder / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{np.random.default_rng().bytes(2).hex()}.inkml"
-        ink = labelled(self.sheet.page, lines, notes | {"writer": self._writer.id})
-        write_whole(path, inkml.write(ink, self.calculator.reader.table))
-        self.message = f"Saved as {path}"
-
-    def _switch_quiz(self) -> None:
-        self.quiz = None if self.quiz else Quiz(self.calculator.reader.classes)
-        self.sheet.replace(Page(), self.lines)
-
-    def _hand_in(self) -> None:
-        """Symbols are labelled only if the reading matches the prompt. A corrected reading does not score."""
-        assert self.quiz
-        lines, prompt = self.lines, self.quiz.prompt
-        self._save(
-            lines if self.quiz.is_right(lines) else [], {"truth": prompt, "labels": "prompted; model-labelled groups"}
-        )
-        right = self.quiz.mark([] if self.sheet.page.fixed else lines)
-        self.message = "✓ Read right" if right else "✗ Not read right unaided"
-        self.sheet.replace(Page(), lines)
+        self.dialog = None
+        self.book.attempt(action)

@@ -1,114 +1,123 @@
-"""Drawing readings: marks over the ink, and a card for each line with its answer."""
+"""What is written beside one line: its answer, and in small type what was read, the notes and any doubt."""
 
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-import numpy as np
 import pygame
 from pygame import Rect
 
-from inkcalc.bitmap import Pixels
-from inkcalc.calc.reading import DOUBTFUL, Line
+from inkcalc.calc.reading import OFFERED, Line, Reading
 from inkcalc.calc.screen import typeset
+from inkcalc.calc.screen.typeset import Formulas, Slug
 from inkcalc.symbols import SymbolTable
 from inkcalc.ui import theme
-from inkcalc.ui.pad import Pad
-from inkcalc.ui.widgets import Frame
+from inkcalc.ui.theme import Colour
 
-Formulas = Mapping[str, Pixels | None]
-"""Typeset pictures by their LaTeX."""
-
-
-def answer_latex(line: Line) -> str:
-    """Empty where the answer is words, which wrap better as plain text."""
-    latex = line.answer.result_latex or ""
-    sign = {"=": "=", "→": r"\Rightarrow "}.get(line.verdict[:1], "")
-    return "" if line.answer.correct is not None or not latex or len(line.verdict) > 40 else sign + latex
+_AXIS = 0.3
+"""In ems: how far the bar of a fraction or a minus stands above the baseline."""
+_WORDS = 0.7
+"""The size of an answer in words, beside that of a formula."""
+_PALE_AMBER = (255, 241, 219)
+_OFFER_HEIGHT = 3.0
+"""In small ems: enough for a finger."""
 
 
-def ink_colours(lines: Sequence[Line], groups: bool) -> dict[int, theme.Colour]:
-    colours = {stroke: theme.LINE for line in lines for stroke in line.ignored}
-    for line in lines:
-        for at, mark in enumerate(line.marks):
-            if groups or at == line.answer.error_at or mark.confidence < DOUBTFUL:
-                flagged = theme.RED if at == line.answer.error_at else theme.AMBER
-                colours |= dict.fromkeys(mark.strokes, theme.GROUPS[at % len(theme.GROUPS)] if groups else flagged)
-    return colours
+@dataclass(frozen=True)
+class Style:
+    """Sizes are in pixels. `table` is given only if each symbol's label and confidence are wanted."""
+
+    formulas: Formulas
+    size: int
+    small: int
+    width: int
+    table: SymbolTable | None
+    cramped: bool = False
+    """With no room for both, the answer stands without what was read."""
 
 
-def draw_marks(frame: Frame, pad: Pad, lines: Sequence[Line], table: SymbolTable, groups: bool) -> None:
-    """Each symbol's name and confidence under it; with `groups`, its strokes' horizontal projections too."""
-    frame.surface.set_clip(pad.rect)
-    for line in lines:
-        floor = pad.on_screen(np.max([mark.box[2:] for mark in line.marks], 0))[1] + 2.3 * frame.em
-        for at, mark in enumerate(line.marks):
-            (left, _), (right, bottom) = pad.on_screen(mark.box.reshape(2, 2)).tolist()
-            colour = theme.AMBER if mark.confidence < DOUBTFUL else theme.FAINT
-            label = frame.text(table[mark.label].glyph, 0.8, colour, midtop=((left + right) / 2, bottom + 5))
-            frame.text(f"{mark.confidence:.0%}", 0.55, colour, midtop=label.midbottom)
-            for row, index in enumerate(mark.strokes if groups else ()):
-                xs = pad.on_screen(pad.strokes[index])[:, 0]
-                bar = Rect(xs.min() - 1, floor + 6 * row + 3 * (at % 2), float(np.ptp(xs)) + 3, 3)
-                pygame.draw.rect(frame.surface, theme.GROUPS[at % len(theme.GROUPS)], bar)
-    frame.surface.set_clip(None)
+@dataclass
+class Card:
+    """`rect` is in the page's pixels once it is placed; `axis` and the `offers` are measured from its corner."""
+
+    line: Line
+    picture: pygame.Surface
+    rect: Rect
+    axis: int
+    offers: list[tuple[Rect, Reading]]
 
 
-def formula(
-    frame: Frame, latex: str, plain: str, formulas: Formulas, colour: theme.Colour, width: int
-) -> pygame.Surface:
-    cover = formulas.get(latex)
-    if cover is None:
-        return theme.rendered(plain, round(1.1 * frame.em), colour, wrap=width)
-    picture = pygame.Surface(cover.shape[::-1], pygame.SRCALPHA)
-    picture.fill(colour)
-    pygame.surfarray.pixels_alpha(picture)[:] = cover.T
-    return pygame.transform.smoothscale_by(picture, min(1.6 * frame.em / typeset.SIZE, width / picture.width))
+def parts_of(line: Line) -> list[tuple[str, str]]:
+    """The verdict as (text, LaTeX), cut where it may wrap. It leaves out what the line itself says."""
+    answer = line.answer
+    parts = [(answer.verdict, answer.verdict_latex)]
+    if line.latex.endswith("=") and answer.sign == "=":
+        parts[0] = (parts[0][0].removeprefix("="), parts[0][1].removeprefix("="))
+    return parts
 
 
-def line_card(frame: Frame, line: Line, formulas: Formulas, width: int) -> pygame.Surface:
-    """What was read with the answer beside it, or under it if there is no room; then the details and any plot."""
-    em, answer, inner = frame.em, line.answer, width - 2 * frame.em
-    colour = theme.RED if answer.error or answer.correct is False else theme.GREEN if answer.correct else theme.BLUE
-    read = formula(frame, line.latex.removesuffix("="), line.text, formulas, theme.INK, inner)
-    result = formula(frame, answer_latex(line), line.verdict, formulas, colour, inner)
-    notes = [f"{line.confidence:.0%} sure", *(answer.bases or {}).values()]
-    small = theme.rendered("   ".join(notes), round(0.7 * em), theme.FAINT, wrap=inner)
-    beside = read.width + result.width + em // 2 <= inner
-    top = max(read.height, result.height) if beside else read.height + result.height + em // 3
-    card = pygame.Surface((width, top + small.height + round((1.7 + 11 * bool(answer.plot)) * em)), pygame.SRCALPHA)
-    own = Frame(card, frame.now)
-    own.em = em
-    own.card(card.get_rect())
-    first = own.show(read, midleft=(em, 0.7 * em + (top if beside else read.height) / 2))
-    own.show(
-        result, **({"midleft": first.move(em // 2, 0).midright} if beside else {"bottomleft": (em, 0.7 * em + top)})
-    )
-    last = own.show(small, topleft=(em, top + 1.1 * em))
-    if answer.plot:
-        _plot(own, answer.plot, Rect(em, last.bottom + em // 2, inner, 10 * em))
-    return card
+def latex_of(line: Line) -> list[str]:
+    """All that a line's card and its dialog may typeset."""
+    return [line.latex, *(reading.latex for reading in line.readings), *(latex for _, latex in parts_of(line))]
 
 
-def _plot(frame: Frame, plot: list[list[float | None]], rect: Rect) -> None:
-    xs, ys = np.array(plot, float).T
-    known = ys[np.isfinite(ys)]
-    low, high = np.percentile(known, [5, 95])
-    low, high = min(max(known.min(), 1.4 * low - 0.4 * high), 0), max(min(known.max(), 1.4 * high - 0.4 * low), 0)
-    span = (high - low) or 1
-    across = rect.x + (xs - xs[0]) / (xs[-1] - xs[0]) * rect.width
-    down = np.clip(rect.bottom - (0.05 + 0.9 * (ys - low) / span) * rect.height, -1e4, 1e4)
-    zero = rect.bottom - (0.05 - 0.9 * low / span) * rect.height
-    frame.surface.set_clip(rect)
-    pygame.draw.rect(frame.surface, theme.BACK, rect)
-    pygame.draw.line(frame.surface, theme.FAINT, (rect.x, zero), (rect.right, zero))
-    pygame.draw.line(frame.surface, theme.FAINT, rect.midtop, rect.midbottom)
-    for at in np.flatnonzero(np.abs(np.diff(down)) < rect.height):  # a longer step is a pole, or a gap
-        for shift in (0, 0.8):
-            pygame.draw.aaline(
-                frame.surface,
-                theme.BLUE,
-                (across[at] + shift, down[at] + shift),
-                (across[at + 1] + shift, down[at + 1] + shift),
-            )
-    frame.text(f"{high:.3g}", 0.65, theme.FAINT, topleft=(rect.centerx + 4, rect.y))
-    frame.text(f"{xs[-1]:g}", 0.65, theme.FAINT, bottomright=(rect.right - 2, max(zero, rect.y + frame.em)))
-    frame.surface.set_clip(None)
+def choosable(line: Line) -> list[Reading]:
+    """Without those of a photo's other tracings, which are not of the strokes on the page."""
+    return [reading for reading in line.readings if reading.labels]
+
+
+def colour_of(line: Line) -> Colour:
+    if line.unsure:
+        return theme.AMBER
+    if line.answer.correct is None:
+        return theme.BLUE
+    return theme.GREEN if line.answer.correct else theme.RED
+
+
+def card_of(line: Line, style: Style, answered: bool, curve: Colour | None) -> Card:
+    """`answered` is False where the next line gives the same answer. `curve` is the line's colour in the plot."""
+    answer, small, width = line.answer, style.small, style.width
+    parts = parts_of(line) if answered and not answer.error else []
+    size = style.size if any(latex for _, latex in parts) else max(round(_WORDS * style.size), small)
+    offered = choosable(line)[:OFFERED] if line.unsure else []
+    rows: list[Slug] = []
+    if parts:
+        slugs = [typeset.formula(*part, style.formulas, size, colour_of(line), width) for part in parts]
+        rows.append(typeset.flowed(slugs, size, width)[0])
+    if not offered and not (parts and style.cramped):
+        rows.append(typeset.formula(line.text, line.latex, style.formulas, small, curve or theme.FAINT, width))
+    if answer.error:
+        rows.append(typeset.words(answer.error, small, theme.AMBER if line.unsure else theme.RED, width))
+    if answered:
+        rows += [typeset.words(note, small, theme.FAINT, width) for note in answer.notes]
+    if style.table:
+        rows.append(_labels(line, style, style.table))
+    places: list[Rect] = []
+    if offered:
+        rows.append(typeset.words("Unsure. Tap what you wrote:", small, theme.AMBER, width))
+        offers, places = typeset.flowed([_offer(reading, style) for reading in offered], small, width)
+        rows.append(offers)
+    whole, row_places = typeset.flowed(rows, small, width=0)
+    axis = round(whole.baseline - _AXIS * (size if parts else small))
+    placed = [(place.move(row_places[-1].topleft), reading) for place, reading in zip(places, offered, strict=True)]
+    return Card(line, whole.picture, whole.picture.get_rect(), axis, placed)
+
+
+def _labels(line: Line, style: Style, table: SymbolTable) -> Slug:
+    """Each symbol's name in the colour of its strokes, with its confidence; then the line's, and other bases."""
+    labels = [
+        (f"{table[mark.label].glyph} {mark.confidence:.0%}", theme.GROUPS[at % len(theme.GROUPS)])
+        for at, mark in enumerate(line.marks)
+    ]
+    labels += [(text, theme.FAINT) for text in (f"line {line.confidence:.0%}", *(line.answer.bases or {}).values())]
+    slugs = [typeset.words(f"{text} ", style.small, colour, style.width) for text, colour in labels]
+    return typeset.flowed(slugs, style.small, style.width)[0]
+
+
+def _offer(reading: Reading, style: Style) -> Slug:
+    small = style.small
+    shown = typeset.formula(reading.text, reading.latex, style.formulas, small + 2, theme.INK, style.width).picture
+    box = shown.get_rect().inflate(small, max(small / 2, _OFFER_HEIGHT * small - shown.height)).move_to(topleft=(0, 0))
+    picture = pygame.Surface(box.size, pygame.SRCALPHA)
+    pygame.draw.rect(picture, _PALE_AMBER, box, 0, small // 2)
+    pygame.draw.rect(picture, theme.AMBER, box, 1, small // 2)
+    picture.blit(shown, shown.get_rect(center=box.center))
+    return Slug(picture, box.centery)
