@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from inkcalc import limits
+
+TOO_SLOW = f"this takes more than {limits.SOLVE_SECONDS:g} seconds to work out"
+
 
 @dataclass
 class Answer:
@@ -28,6 +32,10 @@ class Answer:
     """The result was found as a number, with no exact form."""
     step: bool = False
     """The line was checked against the one above. A step that follows from a wrong one has no `correct`."""
+    echo: bool = False
+    """The result only repeats the line, as that of `a=3` does."""
+    parts: list[tuple[str, str]] = field(default_factory=list)
+    """The result as (text, LaTeX), cut where it may wrap: between solutions, and never inside one."""
     wrong_at: int | None = None
     """The sign at which a wrong line fails, counted as `error_at` is."""
 

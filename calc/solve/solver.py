@@ -10,11 +10,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
-from inkcalc import limits
-from inkcalc.calc.answer import Answer
+from inkcalc.calc.answer import TOO_SLOW, Answer
 from inkcalc.maths.tree import Token
-
-_TOO_SLOW = f"this takes more than {limits.SOLVE_SECONDS:g} seconds to work out"
 
 
 class Solver:
@@ -29,17 +26,21 @@ class Solver:
     def solve(self, lines: Sequence[Sequence[Token]], degrees: bool = False) -> list[Answer]:
         """An answer for each line. Lines build on those above them."""
         todo = {index: [(token.text, token.at) for token in line] for index, line in enumerate(lines)}
-        answers = [Answer(error=_TOO_SLOW) for _ in lines]
+        answers = [Answer(error=TOO_SLOW) for _ in lines]
 
         def key(index: int) -> str:
             return json.dumps([degrees, [[token.text for token in line] for line in lines[: index + 1]]])
 
         with self._lock:
-            for index in [index for index in todo if self._too_slow and key(index) in self._too_slow]:
-                del todo[index]
+            known = [index for index in todo if self._too_slow and key(index) in self._too_slow]
+            todo |= {index: [] for index in known}  # an empty line fails at once
             while (stuck := self._ask(degrees, todo, answers)) is not None:
-                self._too_slow.append(key(stuck))
-                del todo[stuck]
+                todo[stuck] = []
+            for index, tokens in todo.items():
+                if not tokens and lines[index]:
+                    answers[index] = Answer(error=TOO_SLOW)
+                if answers[index].error == TOO_SLOW and index not in known:
+                    self._too_slow.append(key(index))
         return answers
 
     def _ask(self, degrees: bool, todo: dict[int, list[tuple[str, int]]], answers: list[Answer]) -> int | None:
@@ -53,7 +54,7 @@ class Solver:
             for index in todo:
                 if not (reply := self._process.stdout.readline()):
                     self._restart()
-                    return index
+                    return index if todo[index] else None
                 for line, fields in json.loads(reply):
                     answers[line] = Answer(**fields)
         except KeyboardInterrupt:  # its replies would otherwise answer the next page

@@ -1,16 +1,47 @@
 """The solver's process. It reads a page of tokens a line and writes answers, all as JSON.
 
-A watchdog ends the process when a line takes too long, which nothing inside SymPy can hold up.
+A line that takes too long is interrupted. Should that fail, a watchdog that nothing can hold up ends the process.
 """
 
 import faulthandler
 import json
 import sys
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 
 from inkcalc import limits
-from inkcalc.calc.solve.problems import Page
+from inkcalc.calc.answer import TOO_SLOW, Answer
+from inkcalc.calc.solve.algebra import patience
+from inkcalc.calc.solve.habits import answered
+from inkcalc.calc.solve.worksheet import Worksheet
+from inkcalc.calc.syntax.nodes import Refusal
 from inkcalc.maths.tree import Token
+
+_WATCHDOG_SECONDS = 4 * limits.SOLVE_SECONDS
+"""By the clock, so with room for a busy machine."""
+
+
+def page_answers(lines: Sequence[tuple[int, Sequence[Token]]], degrees: bool) -> Iterator[dict[int, Answer]]:
+    """For each line its own answer, and new ones for any earlier lines that it completes."""
+    sheet, plots = Worksheet(degrees), {}
+    for index, tokens in lines:
+        made, sheet = _answered(sheet, index, tokens)
+        plots[index] = made.plot
+        yield {earlier: replace(new, plot=plots[earlier]) for earlier, new in sheet.revised.items()} | {index: made}
+
+
+def _answered(sheet: Worksheet, index: int, tokens: Sequence[Token]) -> tuple[Answer, Worksheet]:
+    try:
+        if outcome := patience.within(limits.SOLVE_SECONDS, lambda: answered(sheet, index, tokens)):
+            return outcome
+        failure = Answer(error=TOO_SLOW)
+    except Refusal as refusal:
+        failure = Answer(error=str(refusal), error_at=refusal.at)
+    except (MemoryError, OverflowError, RecursionError):
+        failure = Answer(error="this is too large to work out")
+    except Exception:  # SymPy gives up with errors of any type
+        failure = Answer(error="no answer was found for this")
+    return failure, sheet.after_a_failure()
 
 
 def main() -> None:
@@ -21,14 +52,14 @@ def main() -> None:
         allowed = resource.getrlimit(resource.RLIMIT_DATA)[1]
         size = limits.SOLVE_BYTES if allowed == resource.RLIM_INFINITY else min(allowed, limits.SOLVE_BYTES)
         resource.setrlimit(resource.RLIMIT_DATA, (size, allowed))
+    patience.watch()
     for request in sys.stdin:
         degrees, lines = json.loads(request)
-        page = Page(degrees)
-        for index, tokens in lines:
-            faulthandler.dump_traceback_later(limits.SOLVE_SECONDS, exit=True)
-            answers = [(line, asdict(answer)) for line, answer in page.answers(index, [Token(*t) for t in tokens])]
-            faulthandler.cancel_dump_traceback_later()
-            print(json.dumps(answers), flush=True)
+        faulthandler.dump_traceback_later(_WATCHDOG_SECONDS, exit=True)
+        for answers in page_answers([(index, [Token(*t) for t in tokens]) for index, tokens in lines], degrees):
+            print(json.dumps([(line, asdict(made)) for line, made in answers.items()]), flush=True)
+            faulthandler.dump_traceback_later(_WATCHDOG_SECONDS, exit=True)
+        faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":

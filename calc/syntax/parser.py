@@ -1,330 +1,186 @@
-"""From tokens to a syntax tree, with school precedence. Read and typed input both come through here."""
+"""From a line's tokens to what it states. Read and typed input both come through here."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 
 from inkcalc import limits
-from inkcalc.errors import InkcalcError
-from inkcalc.maths.glyphs import DEGREE, glyph_of
+from inkcalc.calc.syntax import named
+from inkcalc.calc.syntax.cursor import LETTER, Cursor
+from inkcalc.calc.syntax.expressions import Expressions
+from inkcalc.calc.syntax.nodes import COMPARISONS, OVER, SIGNS, TIMES, Refusal, Syntax, is_letter, joined, numeral
+from inkcalc.calc.syntax.words import AND, OR, REMAINDER, is_word, with_words
+from inkcalc.maths import notation
+from inkcalc.maths.glyphs import SPACE, glyph_of
 from inkcalc.maths.tree import Token
 
-FUNCTIONS = ("arcsin", "arccos", "arctan", "sinh", "cosh", "tanh", "sin", "cos", "tan", "cot", "log", "ln", "lg", "exp")
-COMPARISONS = ("=", "<", ">", r"\leq", r"\geq", r"\neq")
-RELATIONS = COMPARISONS
-SIGNS = ("+", "-", r"\pm")
-TIMES = (r"\times", r"\cdot", "*")
-OVER = (r"\div", "/", ":")
+__all__ = ["COMPARISONS", "OVER", "SIGNS", "TIMES", "Refusal", "Statement", "parse", "statements"]
 
-_WORDS = {word: word for word in (*FUNCTIONS, "sqrt", "abs", "sum", "int", "lim", "infty", "pi")}
-_WORDS |= {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "inf": "infty"}
-_WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)), re.IGNORECASE | re.ASCII)
-_CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", "|": "|"}
-_STARTERS = {*_CLOSERS, ".", r"\frac", *(f"\\{word}" for word in _WORDS.values())}
-_AS_LATEX = {r"\abs": r"\mathrm{abs}"}
-_EXPONENT = re.compile(r"[eE][-+]?\d+")
-
-
-class Refusal(InkcalcError):
-    """Why a line has no answer. `at` is that of the token to blame."""
-
-    def __init__(self, message: str, at: int | None = None) -> None:
-        super().__init__(message)
-        self.at = at
+_NAME = r"(?:[Qq#]?\d{1,3}[a-h]?|[a-h]|[A-H])"
+_QUESTION_NUMBER = (
+    rf"(?:{_NAME}|i{{1,3}}|[iv]{{2,3}}|¤)\.?\) ?|{_NAME}\. |[Qq#]\d{{1,3}}(?:[.:] ?| )|¤\d{{1,3}}(?:[.:] | |\) ?)"
+)
+_BRACKETED_NUMBER = rf"\((?:{_NAME}|i{{1,3}}|[iv]{{2,3}}|¤)\)(?: |(?=\d))"
+_QUESTION_WORDS = ("question", "problem", "exercise", "ex", "no", "iii", "vii")
+_INSTRUCTIONS = (
+    "let",
+    "solve",
+    "simplify",
+    "evaluate",
+    "calculate",
+    "compute",
+    "find",
+    "expand",
+    "check",
+    "what",
+    "is",
+)
+_DEFINITION = rf"(?:{LETTER}|¤)(?:_\d|_\{{\w+\}})?\(({LETTER}(?:, ?{LETTER})*)\)=(.+)"
 
 
 @dataclass(frozen=True)
-class Node:
-    """`kind` is `number` or `letter` (spelled in `text`), an operator, or a function's name.
+class Statement:
+    """One way to read a line."""
 
-    A `chain` of relations, a `terms` and a `factors` hold one node for each link, whose kind is its operator.
+    chains: tuple[Syntax, ...]
+    """Most lines are one `chain`. One that starts with = has `above` as its first side; one that ends so, `?` last."""
+    either: bool
+    """Its chains are joined by `or`, and not by commas or `and`."""
+    numbered: bool
+    """It starts with a question's number."""
+    follows: bool
+    """It starts with ⇒ or ∴."""
+    notes: tuple[str, ...]
+    cursor: Cursor
+    habit: str | None
+    """The habit that was read against its default."""
+
+    @property
+    def explicit(self) -> str:
+        """The line with the brackets that were assumed."""
+        return notation.text(self.cursor.tidied(explicit=True))
+
+
+def parse(tokens: Sequence[Token]) -> tuple[Syntax, list[Token]]:
+    """The line's `chain`, or a `list` of them, and its tokens as well-formed LaTeX: `2^10` becomes `2^{10}`.
+
+    Raises `Refusal`.
     """
-
-    kind: str
-    at: int
-    parts: tuple["Node", ...] = ()
-    text: str = ""
+    statement = _statement(tokens, {}, None)
+    chains = statement.chains
+    return chains[0] if len(chains) == 1 else Syntax("list", chains[0].at, chains), statement.cursor.tidied()
 
 
-def parse(tokens: Sequence[Token]) -> tuple[Node, list[Token]]:
-    """The line's `chain`, and its tokens as well-formed LaTeX: `2^10` becomes `2^{10}`. Raises `Refusal`."""
+def statements(tokens: Sequence[Token], functions: Mapping[str, int]) -> list[Statement]:
+    """The usual reading, and then one for each habit that would read the line differently. Raises `Refusal`."""
+    found = [_statement(tokens, functions, None)]
+    for habit in found[0].cursor.habits:
+        with suppress(Refusal):
+            found.append(_statement(tokens, functions, habit))
+    return found
+
+
+def _statement(tokens: Sequence[Token], functions: Mapping[str, int], habit: str | None) -> Statement:
     if len(tokens) > limits.EXPRESSION_TOKENS:
         raise Refusal(f"longer than {limits.EXPRESSION_TOKENS:,} symbols")
-    parser = _Parser(_with_words(tokens))
-    return parser.line(), parser.tidied()
+    spelled, products = with_words(tokens)
+    cursor = Cursor(spelled, habit)
+    grammar = Expressions(cursor, functions)
+    numbered = _takes_a_question_number(cursor)
+    follows = cursor.skip(r"\Rightarrow", r"\therefore")
+    while glyph_of(cursor.peek()).lower() in _INSTRUCTIONS and cursor.peek(1) not in ("", "="):
+        cursor.take()
+        cursor.skip(":")
+    chains, either = _point(grammar) or [_chain(grammar)], False
+    while cursor.peek() in (",", AND, OR, r"\Rightarrow") and cursor.peek(1):
+        joints = cursor.index
+        while cursor.skip(",", AND, OR, SPACE, r"\Rightarrow"):
+            either |= cursor.peek(-1) == OR
+        if cursor.tokens[joints].text == r"\Rightarrow":
+            raise Refusal("write each step on a line of its own", cursor.tokens[joints].at)
+        chains.append(_with_subject(_chain(grammar), chains[-1], cursor.tokens[joints].at))
+    cursor.takes(r"[.,?]$")
+    if cursor.peek():
+        raise cursor.unexpected()
+    notes = [*grammar.notes, *(f"{run} is read as {'·'.join(run)}" for run in products)]
+    return Statement(tuple(chains), either, numbered, follows, tuple(dict.fromkeys(notes)), cursor, habit)
 
 
-@lru_cache(maxsize=1024)
-def is_letter(text: str) -> bool:
-    return text.startswith(r"\mathrm") or (text != r"\pi" and len(glyph := glyph_of(text)) == 1 and glyph.isalpha())
+def _takes_a_question_number(cursor: Cursor) -> bool:
+    found = False
+    for _ in range(2):  # 1. a)
+        first = cursor.index
+        number = cursor.sees(f"(?:{_QUESTION_NUMBER}|(?P<bracketed>{_BRACKETED_NUMBER}))(?=[^=×÷*·/^)+])")
+        if not number:
+            break
+        words = [glyph_of(token.text).lower() for token in cursor.tokens[first : number.end()] if "text" in token.text]
+        if number[0].count("¤") != sum(word in _QUESTION_WORDS for word in words):
+            break
+        if number["bracketed"] and not cursor.assumes("question number", usually=True):
+            break
+        cursor.index, found = number.end(), True
+        cursor.show_instead(first, "")
+    return found
 
 
-def _with_words(tokens: Sequence[Token]) -> list[Token]:
-    """Letters that spell a function become its token."""
-    spelled = "".join(token.text if len(token.text) == 1 else "?" for token in tokens)
-    joined, end = [], 0
-    for match in _WORD.finditer(spelled):
-        joined += [*tokens[end : match.start()], Token("\\" + _WORDS[match[0].lower()], tokens[match.start()].at)]
-        end = match.end()
-    return [*joined, *tokens[end:]]
+def _chain(grammar: Expressions) -> Syntax:
+    cursor = grammar.cursor
+    if cursor.peek() in ("=", r"\approx") and cursor.peek(1) and not cursor.sees(r"(?<=,).|(?<=, )."):
+        first = Syntax("above", cursor.at)
+    else:
+        first = _function_head(grammar) or grammar.terms()
+    links = [Syntax("", first.at, (first,))]
+    while cursor.peek() in COMPARISONS:
+        sign = cursor.take()
+        if sign.text in ("=", r"\approx") and cursor.takes(r"(\?+|□|_+|…)?$"):
+            links.append(Syntax("?", sign.at))
+            break
+        links.append(Syntax(sign.text, sign.at, (_with_remainder(cursor) or grammar.terms(),)))
+    return Syntax("chain", first.at, tuple(links))
 
 
-class _Parser:
-    def __init__(self, tokens: list[Token]) -> None:
-        self._tokens, self._next, self._depth = tokens, 0, 0
-        self._open: list[str] = []
-        """The brackets and integrals that are waiting for their end."""
-        self._opens, self._closes = Counter[int](), Counter[int]()
-
-    def tidied(self) -> list[Token]:
-        return [
-            Token(text, token.at)
-            for index, token in enumerate(self._tokens)
-            for text in (*"{" * self._opens[index], _AS_LATEX.get(token.text, token.text), *"}" * self._closes[index])
-        ]
-
-    def line(self) -> Node:
-        links = [Node("", self._at(), (self._terms(),))]
-        while self._peek() in COMPARISONS:
-            token = self._take()
-            if token.text == "=" and self._peek() in ("", "?"):
-                self._next += self._peek() == "?"
-                links.append(Node("?", token.at))
-                break
-            links.append(Node(token.text, token.at, (self._terms(),)))
-        if self._peek():
-            raise self._unexpected()
-        return Node("chain", links[0].at, tuple(links))
-
-    def _peek(self, ahead: int = 0) -> str:
-        index = self._next + ahead
-        return self._tokens[index].text if 0 <= index < len(self._tokens) else ""
-
-    def _at(self) -> int:
-        return self._tokens[min(self._next, len(self._tokens) - 1)].at if self._tokens else 0
-
-    def _take(self) -> Token:
-        self._next += 1
-        return self._tokens[self._next - 1]
-
-    def _unexpected(self) -> Refusal:
-        text, before = self._peek(), self._peek(-1)
-        shown, operators = glyph_of(text), (*SIGNS, *TIMES, *OVER, *COMPARISONS, "^")
-        if text == r"\ ":
-            return Refusal("an operator is missing between two numbers", self._at())
-        if text in _CLOSERS.values() and not self._open:
-            return Refusal(f"the bracket {shown} was never opened", self._at())
-        if before and (not text or text in _CLOSERS.values()):
-            return Refusal(f"something is missing after {glyph_of(before)}", self._tokens[self._next - 1].at)
-        if text in operators:
-            return Refusal(f"the sign {shown} needs a number before it", self._at())
-        return Refusal(f"{shown} does not belong here" if text else "there is nothing to work out", self._at())
-
-    def _terms(self) -> Node:
-        links = [Node("+", self._at(), (self._factors(),))]
-        while self._peek() in SIGNS:
-            token = self._take()
-            links.append(Node(token.text, token.at, (self._factors(),)))
-        return links[0].parts[0] if len(links) == 1 else Node("terms", links[0].at, tuple(links))
-
-    def _factors(self, tight: bool = False) -> Node:
-        """`tight` takes only implied products, up to the next function: the argument in `sin 2x cos x`."""
-        links = [Node("*", self._at(), (self._signed(),))]
-        while True:
-            text, at = self._peek(), self._at()
-            crossed = text in ("x", "X") and self._peek(-1).isdigit() and self._peek(1).isdigit()
-            crossed |= text == "." and self._peek(1) != "." and bool(self._peek(1))  # a.b, as some countries write it
-            angle = text == "/" and self._peek(-1) == r"\pi"
-            if (angle or not tight) and (text in TIMES + OVER or crossed):
-                self._take()
-                links.append(Node("/" if text in OVER else "*", at, (self._signed(),)))
-            elif self._starts_a_factor() and not (tight and text[1:] in FUNCTIONS):
-                links.append(Node("*", at, (self._signed(),)))
-            else:
-                return links[0].parts[0] if len(links) == 1 else Node("factors", links[0].at, tuple(links))
-
-    def _starts_a_factor(self) -> bool:
-        text, inside = self._peek(), self._open[-1] if self._open else ""
-        if text == inside == "|" or (inside == r"\int" and text == "d" and is_letter(self._peek(1))):
-            return False
-        return text.isdigit() or is_letter(text) or (text in _STARTERS and text != ".")
-
-    def _signed(self) -> Node:
-        self._depth += 1
-        if self._depth > limits.EXPRESSION_NESTING:
-            raise Refusal(f"nested more than {limits.EXPRESSION_NESTING} deep", self._at())
-        if self._peek() in SIGNS and not (self._peek() == "+" and self._peek(-1) in (*SIGNS, *TIMES, *OVER)):
-            token = self._take()
-            node = Node("terms", token.at, (Node(token.text, token.at, (self._signed(),)),))
-        else:
-            node = self._suffixed(self._atom())
-        self._depth -= 1
-        return node
-
-    def _suffixed(self, node: Node) -> Node:
-        for _ in range(limits.EXPRESSION_NESTING // 6):
-            text, at = self._peek(), self._at()
-            if text in ("^", r"\wedge"):
-                self._take()
-                node = Node("^", at, (node, self._braced(self._signed)))
-            elif text in ("!", r"\%", DEGREE):
-                self._take()
-                if text == r"\%" and _is_digit(self._peek()):
-                    raise Refusal("% means per cent, and needs an operator after it", at)
-                double = text == "!" and node.kind == "!"
-                node = Node("!!", at, node.parts) if double else Node(glyph_of(text), at, (node,))
-            else:
-                return node
-        raise Refusal("too many signs in a row", self._at())
-
-    def _braced(self, otherwise: Callable[[], Node]) -> Node:
-        """An argument. One typed without braces is given them."""
-        if self._peek() == "{":
-            return self._bracketed()
-        first, node = self._next, otherwise()
-        self._opens[first] += 1
-        self._closes[self._next - 1] += 1
-        return node
-
-    def _bracketed(self) -> Node:
-        opener = self._take()
-        self._open.append(opener.text)
-        inner = self._terms()
-        if self._peek() != _CLOSERS[opener.text]:
-            if self._peek() in ("", *_CLOSERS.values(), *COMPARISONS):
-                raise Refusal(f"the bracket {glyph_of(opener.text)} is not closed", opener.at)
-            raise self._unexpected()
-        self._open.pop()
-        self._take()
-        return Node("abs" if opener.text == "|" else "group", opener.at, (inner,))
-
-    def _atom(self) -> Node:
-        text, at = self._peek(), self._at()
-        if _is_digit(text) or (text == "." and _is_digit(self._peek(1))):
-            return self._number()
-        if text in _CLOSERS:
-            return self._bracketed()
-        if is_letter(text):
-            letter = self._letter()
-            called = letter.text in ("f", "g", "h") and self._peek() == "("
-            return Node("call", at, (self._bracketed(),), letter.text) if called else letter
-        if text not in _STARTERS or text == ".":
-            raise self._unexpected()
-        name = self._take().text[1:]
-        if name in ("pi", "infty"):
-            return Node(name, at)
-        if name == "frac":
-            return self._fraction(at)
-        if name == "sqrt":
-            index = (self._bracketed(),) if self._peek() == "[" else ()
-            return Node(name, at, (self._braced(self._atom_below), *index))
-        if name in ("sum", "int", "lim"):
-            return self._operator(name, at)
-        scripts = self._scripts()
-        argument = self._bracketed() if self._peek() in ("(", "[", "{") else self._factors(tight=True)
-        if "_" in scripts and name != "log":
-            raise Refusal(f"{name} takes no base", at)
-        node = Node(name, at, (argument, *[scripts[mark] for mark in "_" if mark in scripts]))
-        return Node("raised", at, (node, scripts["^"])) if "^" in scripts else node
-
-    def _atom_below(self) -> Node:
-        """An atom, counted towards the nesting limit."""
-        self._depth += 1
-        if self._depth > limits.EXPRESSION_NESTING:
-            raise Refusal(f"nested more than {limits.EXPRESSION_NESTING} deep", self._at())
-        node = self._atom()
-        self._depth -= 1
-        return node
-
-    def _number(self) -> Node:
-        at, text = self._at(), ""
-        while _is_digit(self._peek()) or (self._peek() in (".", ",") and _is_digit(self._peek(1))):
-            text += self._take().text
-        self._next += self._peek() == "." and "." not in text
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-            raise Refusal(
-                f"{text} could be {text.replace(',', '')} or {text.replace(',', '.')}; write one of those", at
-            )
-        if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+|,\d{3})", text):
-            text = text.replace(",", "")
-        elif re.fullmatch(r"\d{1,3}(\.\d{3})+(,\d+|\.\d{3})", text):
-            text = text.replace(".", "")
-        if not re.fullmatch(r"\d*[.,]?\d+", text):
-            raise Refusal(f"{text} has more than one decimal point", at)
-        number = Node("number", at, text=text.replace(",", "."))
-        if _EXPONENT.fullmatch(self._peek()):
-            power = Node("^", at, (Node("number", at, text="10"), Node("number", at, text=self._take().text[1:])))
-            return Node("factors", at, (Node("*", at, (number,)), Node("*", at, (power,))))
-        ahead = "".join(token.text for token in self._tokens[self._next : self._next + 16])
-        if text.isdigit() and (mixed := re.match(r"\\frac\{(\d+)\}\{(\d+)\}|\{(\d+)/(\d+)\}", ahead, re.ASCII)):
-            above, below = (int(part) for part in mixed.groups() if part)
-            if above < below and self._peek(-len(text) - 1) != "^":
-                return Node("terms", at, (Node("+", at, (number,)), Node("+", at, (self._atom(),))))
-        return number
-
-    def _letter(self) -> Node:
-        token = self._take()
-        name = token.text
-        if self._peek() == "_":
-            self._take()
-            first = self._next
-            self._braced(self._atom_below)
-            name += "_{" + "".join(t.text for t in self._tokens[first : self._next] if t.text not in "{}") + "}"
-        return Node("letter", token.at, text=name)
-
-    def _fraction(self, at: int) -> Node:
-        def digit() -> Node:
-            return Node("number", at, text=self._take().text) if _is_digit(self._peek()) else self._atom_below()
-
-        if [self._peek(ahead) for ahead in (0, 1, 2, 3, 4, 6)] == list("{d}{d}") and is_letter(self._peek(5)):
-            letter = Node("letter", at, text=self._peek(5))
-            self._next += 7
-            return Node("derivative", at, (self._factors(), letter))
-        return Node("frac", at, (self._braced(digit), self._braced(digit)))
-
-    def _scripts(self) -> dict[str, Node]:
-        scripts: dict[str, Node] = {}
-        while self._peek() in ("_", "^") and self._peek() not in scripts:
-            mark = self._take().text
-            scripts[mark] = self._braced(self._atom_below)
-            self._next += self._peek() == r"\ "
-        return scripts
-
-    def _operator(self, name: str, at: int) -> Node:
-        """The parts are the body, the letter, and whatever limits there are."""
-        if name == "int":
-            ends = self._scripts()
-            self._open.append(r"\int")
-            bare = self._peek() == "d" and is_letter(self._peek(1))
-            body = Node("number", at, text="1") if bare else self._terms()
-            self._open.pop()
-            if self._peek() != "d" or not is_letter(self._peek(1)) or len(ends) == 1:
-                raise Refusal("∫ needs both limits or neither, and an ending such as dx", at)
-            self._take()
-            return Node(name, at, (body, self._letter(), *(ends[mark] for mark in "_^" if ends)))
-        link, example = (
-            ("=", "∑ needs limits such as k=1 and 10")
-            if name == "sum"
-            else (r"\rightarrow", "lim needs x→0 or the like")
-        )
-        if [self._peek(), self._peek(1), self._peek(3)] != ["_", "{", link] or not is_letter(self._peek(2)):
-            raise Refusal(example, at)
-        self._next += 2
-        letter = self._letter()
-        self._take()
-        self._open.append("{")
-        start = self._terms()
-        self._open.pop()
-        if self._peek() != "}":
-            raise self._unexpected()
-        self._take()
-        ends = self._scripts()
-        if list(ends) != ["^"] * (name == "sum"):
-            raise Refusal(example, at)
-        return Node(name, at, (self._factors(), letter, start, *ends.values()))
+def _function_head(grammar: Expressions) -> Syntax | None:
+    """The `p(x)` of `p(x)=x²-1`. Any letter can name a function, if the other side uses the arguments."""
+    cursor = grammar.cursor
+    if not (match := cursor.sees(_DEFINITION)) or not (is_letter(cursor.peek()) or is_word(cursor.peek())):
+        return None
+    arguments = re.findall(LETTER, match[1])
+    if match[0][0] in arguments or not set(arguments) & set(match[2]):
+        return None
+    name = named.letter(grammar)
+    return Syntax("call", name.at, grammar.listed(), name.text)
 
 
-def _is_digit(text: str) -> bool:
-    return len(text) == 1 and "0" <= text <= "9"
+def _with_remainder(cursor: Cursor) -> Syntax | None:
+    """The `3 r 2` of `17÷5=3r2`."""
+    at, match = cursor.at, cursor.sees(r"(\d+)(?:[rR]\.?|…+|¤)(\d+)$")
+    if not match or not re.search("[÷/:⁄]|^=$", cursor.shape[: cursor.index]):
+        return None
+    if "¤" in match[0] and cursor.tokens[match.end(1)].text != REMAINDER:
+        return None
+    cursor.index = match.end()
+    return Syntax("remainder", at, (numeral(match[1], at), numeral(match[2], at)))
+
+
+def _point(grammar: Expressions) -> list[Syntax]:
+    """`(x,y)=(6,4)` as x=6, y=4."""
+    cursor = grammar.cursor
+    if not cursor.sees(rf"\({LETTER}(, ?{LETTER})+\)=\("):
+        return []
+    letters, at = grammar.listed(), cursor.take().at
+    values = grammar.listed()
+    if len(letters) != len(values):
+        raise Refusal("the two brackets hold different numbers of things", at)
+    return [joined("chain", ("", letter), ("=", value)) for letter, value in zip(letters, values, strict=True)]
+
+
+def _with_subject(chain: Syntax, before: Syntax, at: int) -> Syntax:
+    """The `3` of `x=2 or 3` is x=3."""
+    if len(chain.parts) > 1:
+        return chain
+    if len(before.parts) == 1:
+        raise Refusal("points and lists cannot be worked out", at)
+    if before.parts[0].parts[0].kind != "letter" or chain.letters() - {"e", "i"}:
+        return chain
+    return Syntax("chain", chain.at, (before.parts[0], Syntax(before.parts[1].kind, at, chain.parts[0].parts)))

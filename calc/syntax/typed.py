@@ -4,56 +4,108 @@ import re
 import unicodedata
 
 from inkcalc import limits
+from inkcalc.calc.syntax.latex import undecorated, without_idle_braces
 from inkcalc.errors import InkcalcError
-from inkcalc.maths.glyphs import DEGREE
+from inkcalc.maths.glyphs import DEGREE, SPACE, TYPED_ONLY
 from inkcalc.maths.tree import Token
 from inkcalc.symbols import builtin
 
+_LONGEST = 50 * limits.EXPRESSION_TOKENS
+_SCRIPTS = {"^": "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ⁿˣⁱ", "_": "₀₁₂₃₄₅₆₇₈₉ₙₓₐₑ"}
+_ACCENTS = {"\u0307": r"\dot", "\u0305": r"\overline", "\u0304": r"\overline"}
+_FACTORIAL = r"(?<=[\d)nkm!])!(?==)"
 _PIECE = re.compile(
-    r"\^\\circ|\^\{\\circ\}|\\mathrm\{abs\}|\\[a-zA-Z]+|\\.|\*\*|[<>!=]=|->|\+/-|(?<=\d)[eE][-+]?\d{1,9}(?![\d.])|\S"
+    rf"\^\s*\\circ|\^\s*\{{\s*\\circ\s*\}}|\{{,\}}|\\[a-zA-Z]+|\\.|\*\*|{_FACTORIAL}|<=>|[<>!=~:]=|=>|=<|->|\+/-|\.{{3,}}"
+    rf"|(?<=\d)[eE][-+]?\d{{1,9}}(?![\d.])|\d[{''.join(_ACCENTS)}]|[{_SCRIPTS['^']}]+|[{_SCRIPTS['_']}]+|\S"
 )
-_SPACING = re.compile(r"\\(left|right|[bB]igg?[lr]?|limits|displaystyle|mathrm|operatorname|q?quad|[,;!: ()\[\]])|[$~]")
-_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
-_SPELLINGS = {
-    "**": "^", "^": "^", "{": "{", "}": "}", "<=": r"\leq", ">=": r"\geq", "!=": r"\neq", "==": "=", "+/-": r"\pm",
-    "->": r"\rightarrow", "°": DEGREE, r"^\circ": DEGREE, "%": r"\%", r"\dfrac": r"\frac", r"\tfrac": r"\frac",
-    "⁄": "/", r"\mathrm{abs}": r"\abs", "—": "-", "•": r"\cdot", "✕": r"\times", "∕": "/",
+_SPELLINGS = {glyph: latex for latex, glyph in TYPED_ONLY.items()} | {
+    "**": "^", "^": "^", "{": "{", "}": "}", "<=": r"\leq", "=<": r"\leq", ">=": r"\geq", "!=": r"\neq", "==": "=",
+    ":=": "=", "+/-": r"\pm", "->": r"\rightarrow", "°": DEGREE, "º": DEGREE, "˚": DEGREE, "%": r"\%", "{,}": ",",
+    "⁄": "/", "—": "-", "•": r"\cdot", "✕": r"\times", "∕": "/", "'": r"\prime", "’": r"\prime", "⩽": r"\leq",
+    "⩾": r"\geq", "≦": r"\leq", "≧": r"\geq", "≃": r"\approx", "≒": r"\approx", "☐": r"\square", "▢": r"\square",
+    "⬜": r"\square", "=>": r"\Rightarrow", "<=>": r"\Rightarrow", "⇔": r"\Rightarrow", "⟹": r"\Rightarrow",
+    "⋯": r"\ldots", "…": r"\ldots", r"\dfrac": r"\frac", r"\tfrac": r"\frac", r"\cfrac": r"\frac",
+    r"\nicefrac": r"\frac", r"\dbinom": r"\binom", r"\tbinom": r"\binom", r"\bar": r"\overline", r"\lvert": "|",
+    r"\rvert": "|", r"\leqslant": r"\leq", r"\geqslant": r"\geq", r"\degree": DEGREE, r"\Box": r"\square",
+    r"\implies": r"\Rightarrow", r"\iff": r"\Rightarrow", r"\Leftrightarrow": r"\Rightarrow", r"\simeq": r"\approx",
+    r"\Longrightarrow": r"\Rightarrow", r"\longrightarrow": r"\rightarrow", r"\varphi": r"\phi", r"\_": "_",
+    r"\varepsilon": r"\epsilon", r"\vartheta": r"\theta", r"\exponentialE": "e", r"\imaginaryI": "i", r"\colon": ":",
+    r"\differentialD": "d", r"\bullet": r"\cdot", r"\cdotp": r"\cdot", r"\equiv": "=", "≡": "=", r"\cosec": r"\csc",
+    r"\lbrace": r"\{", r"\rbrace": r"\}", r"\bmod": r"\text{ mod }", r"\mod": r"\text{ mod }", r"\lor": r"\text{ or }",
+    r"\vee": r"\text{ or }", r"\land": r"\text{ and }", r"\dot": r"\dot", r"\sum": r"\sum", "π": r"\pi",
 }  # fmt: skip
+_SEVERAL = {"∛": r"\sqrt [ 3 ]", "∜": r"\sqrt [ 4 ]", '"': r"\prime \prime", "″": r"\prime \prime"}
+_QUESTION_NUMBER = re.compile(r"(?:(?:[a-zA-Z]+ )?\(?#?\w{1,4}(?:\.?\)|[.:]) *){1,2}|[Qq#]\d{1,3}")
 
 
 def lines_of(text: str) -> list[list[Token]]:
     """The tokens of each line. A semicolon also ends a line. A token's `at` is its column in `text`."""
-    if len(text) > 50 * limits.EXPRESSION_TOKENS:
-        raise InkcalcError(f"longer than {50 * limits.EXPRESSION_TOKENS:,} characters")
-    lines: list[list[Token]] = [[]]
-    plain, end = "\\" not in text, 0
-    for match in _PIECE.finditer(text):
-        piece, at = match[0], match.start()
-        if "\n" in text[end:at] or piece in (";", "\\\\"):
-            lines.append([])
-        line = lines[-1]
-        # A space inside a number separates thousands; anywhere else, it separates two numbers.
-        if at > end and piece.isdigit() and line and line[-1].text.isdigit():
-            script = len(line) > 1 and line[-2].text in "_^"
-            if script or (plain and not re.fullmatch(r"\d{3}\D?", text[at : at + 4])):
-                line.append(Token(r"\ ", end))
-        if _RAISED.fullmatch(piece):
-            line += [Token(mark, at) for mark in "^{" * (not _RAISED.fullmatch(text[at - 1 : at]))]
-            line += [
-                Token(mark, at) for mark in _spelled(piece) + ["}"] * (not _RAISED.fullmatch(text[at + 1 : at + 2]))
-            ]
-        elif piece not in (";", "\\\\", "\ufeff") and not _SPACING.fullmatch(piece):
-            line += [Token(spelling, at) for spelling in _spelled(piece)]
-        end = match.end()
+    if len(text) > _LONGEST:
+        raise InkcalcError(f"longer than {_LONGEST:,} characters")
+    is_latex, text = "\\" in text or "{ " in text, undecorated(text)
+    lines = []
+    for line in re.finditer(r"(?:\\[^\\\n]|[^;\n\\]|\\(?!\\)(?<!\\\\))+", text):
+        if tokens := _tokens(line[0], line.start(), is_latex):
+            lines.append(without_idle_braces(tokens))
     return [line for line in lines if line]
+
+
+def _tokens(line: str, column: int, is_latex: bool) -> list[Token]:
+    # Some converters put a space after every token, so there a space means nothing.
+    is_spread_out = is_latex and not re.search(r"\S[\d{}]|[\d{}]\S|\d +\d+/", line)
+    has_slash_fractions = bool(re.search(r"\S/\S", line))
+    tokens: list[Token] = []
+    end = 0
+    for match in _PIECE.finditer(line):
+        piece, start = match[0], match.start()
+        is_spaced = bool(tokens) and start > end
+        before, after = line[max(0, end - 24) : end], line[start : start + 24]
+        if is_spaced and not is_spread_out and _space_matters(before, after):
+            tokens.append(Token(SPACE, column + end))
+        if is_spaced and has_slash_fractions and after.startswith("/ "):  # 1/2 / 1/4
+            piece = "÷"
+        elif is_spaced and before[-1].isdigit() and re.match(r"[xX] +-\d", after):
+            piece = "×"
+        tokens += [Token(spelling, column + start) for spelling in _spelled(piece)]
+        end = match.end()
+    return tokens
+
+
+def _space_matters(before: str, after: str) -> bool:
+    """Whether a space between these texts keeps two numbers or two words apart."""
+    if _QUESTION_NUMBER.fullmatch(before.lstrip()):
+        is_product = before.endswith(")") and "(" in before and re.match(r"[-+] |[*/×÷·=^]|[xX] ", after)
+        return not is_product
+    if re.search(r"(?:[\^_]-?|log ?|→|->)[\d.]*\d$", before):
+        return bool(re.match(r"[^\W_]|\.\d", after)) and not after.startswith("dx")
+    if re.search(r"\d$", before) and after[0].isdigit():
+        return not re.match(r"\d{3}(?![\d/])", after) or bool(re.search(r"(?<![\d.])\d{4,}$", before))  # 1 000
+    if re.search(r"\d,$", before):
+        return after[0].isdigit()
+    word_before, word_after = re.search(r"(?<![\\a-zA-Z])[a-zA-Z]+$", before), re.match(r"[a-zA-Z]+", after)
+    return bool(word_before and word_after and max(len(word_before[0]), len(word_after[0])) > 1)
 
 
 def _spelled(piece: str) -> list[str]:
     if piece in _SPELLINGS:
         return [_SPELLINGS[piece]]
+    if piece in _SEVERAL:
+        return _SEVERAL[piece].split()
+    if "circ" in piece:
+        return [DEGREE]
+    if piece.startswith("..."):
+        return [r"\ldots"]
+    if piece[-1] in _ACCENTS and piece[0].isdigit():
+        return [_ACCENTS[piece[-1]], "{", piece[0], "}"]
     if (plain := unicodedata.normalize("NFKC", piece)) != piece:
         if "⁄" in plain:  # ½ and its kind
             return [r"\frac", *("{" + plain.replace("⁄", "}{") + "}")]
-        return [spelling for character in plain for spelling in _spelled(character)]
+        if unicodedata.name(piece[0], "").startswith("CIRCLED"):  # ①, a question's number
+            return [*plain, ")"]
+        spellings = [spelling for character in plain for spelling in _spelled(character)]
+        script = next((mark for mark, characters in _SCRIPTS.items() if piece[0] in characters), None)
+        return [script, "{", *spellings, "}"] if script else spellings
+    if piece in TYPED_ONLY:
+        return [piece]
     symbol = builtin().find(piece) if piece.startswith("\\") or not piece.isascii() else None
     return [symbol.latex if symbol else piece]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from inkcalc.maths.glyphs import ACCENTS
 from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, SUB, SUP, Piece, Row, Token
 
-_ARGUMENTS = {r"\frac": (ABOVE, BELOW), r"\sqrt": (INSIDE,)} | dict.fromkeys(ACCENTS, (INSIDE,))
+_ARGUMENTS = {r"\frac": (ABOVE, BELOW), r"\binom": (ABOVE, BELOW), r"\sqrt": (INSIDE,)}
+_ARGUMENTS |= dict.fromkeys(ACCENTS, (INSIDE,))
 _SCRIPTS = {"^": SUP, "_": SUB}
 _DEEPEST = 100
 """Braces nested deeper stay as they are, which keeps every writer within Python's recursion limit."""

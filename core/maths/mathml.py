@@ -101,6 +101,12 @@ def written(lines: Sequence[Row], glyphs: Sequence[str] | None = None) -> Elemen
             element.append(row(piece.held[INSIDE]))
             SubElement(element, "mo").text = ACCENTS[piece.latex]
             return element
+        if piece.latex == r"\binom":
+            stack = Element("mfrac", linethickness="0")
+            stack.extend(row(piece.held.get(relation, [])) for relation in (ABOVE, BELOW))
+            element = row([Piece("("), Piece(")")])
+            element.insert(1, stack)
+            return element
         for tag, relations in {**_HOLDERS, "msqrt": (INSIDE,)}.items():
             if set(held) == set(relations) and (glyphs or piece.latex in (r"\frac", r"\sqrt")):
                 element = Element(tag, named)
@@ -108,7 +114,7 @@ def written(lines: Sequence[Row], glyphs: Sequence[str] | None = None) -> Elemen
                 return element
         glyph = glyphs[piece.at] if glyphs else glyph_of(piece.latex)
         element = Element(_tag_of(piece.latex, glyph), named)
-        element.text = glyph
+        element.text = glyph.replace(" ", "\N{NO-BREAK SPACE}")  # MathML trims plain spaces
         return element
 
     math = Element("math", xmlns="http://www.w3.org/1998/Math/MathML")

@@ -2,58 +2,92 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
-from inkcalc.maths.glyphs import glyph_of
+from inkcalc.maths.glyphs import ACCENTS, glyph_of
 from inkcalc.maths.layout import laid_out
 from inkcalc.maths.mathml import markup
 from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, SUB, SUP, Piece, Row, Token
 
 _BRACKETED = r"\([^()]*\)"
 _ONE_THING = rf"[\d.]+|[^\W\d]|{_BRACKETED}"
+_ONE_POWER = rf"(?:√?[\d.]+|√?[^\W\d]|√?{_BRACKETED}|[a-z]+{_BRACKETED}|\|[^|]*\|)(?:\^(?:{_ONE_THING}))?"
 _BEFORE_A_TERM = "+-=(<>×·*"
 _AFTER_A_TERM = ("+", "-", "=", ")", "<", ">")
+_SPACED = ("+", "-", "=", "<", ">", r"\leq", r"\geq", r"\neq", r"\approx")
+_COMBINING = {r"\dot": "\u0307", r"\overline": "\u0305"}
+_NAME = re.compile(r"\\(?:mathrm\{)?[a-z]{2,}\}?")
 
 
 def text(tokens: Sequence[Token]) -> str:
-    return row_text(laid_out(tokens))
+    return _text(laid_out(tokens), airy=False)
 
 
 def mathml(tokens: Sequence[Token]) -> str:
     return markup(laid_out(tokens))
 
 
-def row_text(row: Row) -> str:
+def airy_text(row: Row) -> str:
+    """For results: with spaces round the signs, and only the brackets that are needed."""
+    return " ".join(_text(row, airy=True).split())
+
+
+def _text(row: Row, airy: bool) -> str:
     out = ""
     for index, piece in enumerate(row):
         following = row[index + 1].latex if index + 1 < len(row) else None
-        out += _symbol(piece, out[-1:], following)
+        if airy and piece.latex in _SPACED and (piece.latex != "-" or out[-1:] not in " (,"):
+            out += f" {glyph_of(piece.latex)} "
+        else:
+            out += _symbol(piece, out[-1:], following, airy)
         for mark, relation in (("_", SUB), ("^", SUP)):
             if relation in piece.held:
-                out += mark + _script(piece.held[relation], following)
+                out += mark + _script(piece.held[relation], following, airy)
     return out
 
 
-def _symbol(piece: Piece, before: str, following: str | None) -> str:
+def _symbol(piece: Piece, before: str, following: str | None, airy: bool) -> str:
     if piece.latex == r"\frac":
-        shown = "/".join(_unit(piece.held.get(relation, [])) for relation in (ABOVE, BELOW))
-        if before.isdigit() and re.fullmatch(r"\d+/\d+", shown):
-            return "{" + shown + "}"
-        alone = before in _BEFORE_A_TERM and following in (None, *_AFTER_A_TERM) and SUP not in piece.held
-        return shown if alone else f"({shown})"
+        return _fraction(piece, before, following, airy)
     if piece.latex == r"\sqrt":
-        index = f"[{row_text(piece.held[ABOVE])}]" if ABOVE in piece.held else ""
-        return "√" + index + _unit(piece.held.get(INSIDE, []), _BRACKETED)
-    return glyph_of(piece.latex) + (_unit(piece.held[INSIDE]) if INSIDE in piece.held else "")
+        index = f"[{_text(piece.held[ABOVE], airy)}]" if ABOVE in piece.held else ""
+        root = (
+            "√" + index + _unit(piece.held.get(INSIDE, []), airy, r"\d+|[^\W\d]" if airy and not index else _BRACKETED)
+        )
+        return f"({root})" if SUP in piece.held else root
+    if piece.latex == r"\binom":
+        return f"nCr({','.join(_text(piece.held.get(relation, []), airy) for relation in (ABOVE, BELOW))})"
+    inside = piece.held.get(INSIDE, [])
+    if piece.latex in ACCENTS:
+        return "".join(digit + _COMBINING[piece.latex] for digit in _text(inside, airy))
+    glyph = glyph_of(piece.latex)
+    if _NAME.fullmatch(piece.latex) and len(glyph) > 1 and not piece.held and (following or "").isalpha():
+        return glyph + " "  # cos t
+    return glyph + _unit(inside, airy) if INSIDE in piece.held else glyph
 
 
-def _script(row: Row, following: str | None) -> str:
+def _fraction(piece: Piece, before: str, following: str | None, airy: bool) -> str:
+    above, below = (piece.held.get(relation, []) for relation in (ABOVE, BELOW))
+    if airy:
+        top = _text(above, airy)
+        depths = accumulate((part.latex == "(") - (part.latex == ")") for part in above)
+        is_a_sum = any(part.latex in ("+", "-") and not depth for part, depth in zip(above, depths, strict=True))
+        return f"{f'({top})' if is_a_sum else top}/{_unit(below, airy, _ONE_POWER)}"
+    shown = f"{_unit(above, airy)}/{_unit(below, airy)}"
+    if before.isdigit() and re.fullmatch(r"\d+/\d+", shown):
+        return "{" + shown + "}"
+    alone = before in _BEFORE_A_TERM and following in (None, *_AFTER_A_TERM) and SUP not in piece.held
+    return shown if alone else f"({shown})"
+
+
+def _script(row: Row, following: str | None, airy: bool) -> str:
     is_limit = any(piece.latex in ("=", r"\rightarrow") for piece in row)
     if is_limit or (following or "").isdigit():
-        return "{" + row_text(row) + "}"
-    return _unit(row)
+        return "{" + _text(row, airy) + "}"
+    return _unit(row, airy)
 
 
-def _unit(row: Row, needs_none: str = _ONE_THING) -> str:
+def _unit(row: Row, airy: bool, needs_none: str = _ONE_THING) -> str:
     """In brackets, unless it needs none."""
-    shown = row_text(row)
+    shown = _text(row, airy)
     return shown if re.fullmatch(needs_none, shown) else f"({shown})"

@@ -13,7 +13,7 @@ RESULTS = {
     "1 000+2": "1002", "50%*8": "4", "5!": "120", "||-3|-5|": "2", "[1+2]{3}": "9", "SQRT(8)": "2√2 ≈ 2.828427125",
     r"\sqrt[3]{-8}": "-2", "sin(30°)": "0.5", "sin pi/2": "1", "log 1000": "3", "ln e": "1", "log_2 8": "3",
     "2½+1": "7/2 = 3.5", "3²+1e3": "1009", "12x3=": "36", "1±2": "3 or -1", r"\left(1+2\right)\cdot 3": "9",
-    r"\sum_{k=1}^{100} k": "5050", r"\int_0^2 x^3 dx": "4", r"\int \sin x dx": "-cos(x)",
+    r"\sum_{k=1}^{100} k": "5050", r"\int_0^2 x^3 dx": "4", r"\int \sin x dx": "-cos(x) + C",
     r"\lim_{x \to 0}\frac{\sin x}{x}": "1", r"\frac{d}{dx}x^3": "3x^2", "(x+1)^2-x^2": "2x + 1",
     "12×3=35": "wrong, it is 36", "35=12×3": "wrong, it is 36", "12×3=36": "correct: 36", "2<3": "true",
     "2x+3=7": "x = 2", "x^2-5x+6=0": "x = 2 or x = 3", "x^5-x=1": "x ≈ 1.167303978", "2^x=8": "x = 3",
@@ -26,7 +26,7 @@ ERRORS = {
     "1+2)": ("never opened", 3), "1+*2": ("needs a number", 2), "2+": ("missing after +", 1), "2 3": ("missing", 1),
     "1,250+1": ("could be 1250 or 1.250", 0), "1.2.3": ("decimal point", 0), "tan(pi/2)": ("no value", 0),
     "10%3": ("per cent", 2), "9^9^9^9": ("digits", 3), "99999999!": ("digits", 8), "(" * 5000: ("longer than", None),
-    "(" * 200 + "1" + ")" * 200: ("nested", 60), "__import__('os')": ("does not belong", 0),
+    "(" * 200 + "1" + ")" * 200: ("nested", 60), "__import__('os')": ("does not belong", 8),
 }  # fmt: skip
 
 
@@ -52,8 +52,8 @@ def test_errors_point_at_the_symbol(calculator, text):
     assert (answer.error_at, answer.result) == (ERRORS[text][1], None)
 
 
-def test_an_endless_integral_is_refused_and_the_next_line_answered(calculator):
-    slow, quick = calculator.text(r"\int x^x sin(x^x)/ln(x+e^x) dx; 1+1")
+def test_endless_work_is_refused_and_the_next_line_answered(calculator):
+    slow, quick = calculator.text(r"\sum_{a=1}^{250}\sum_{b=1}^{250}\sum_{c=1}^{250} abc; 1+1")
     assert "seconds" in slow.answer.error
     assert quick.answer.value == 2
 

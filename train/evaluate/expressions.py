@@ -17,7 +17,8 @@ from inkcalc.calc.photo.picture import open_photo, read_picture
 from inkcalc.calc.read.reader import Reader
 from inkcalc.calc.reading import Line
 from inkcalc.calc.syntax import typed
-from inkcalc.calc.syntax.parser import Node, Refusal, parse
+from inkcalc.calc.syntax.nodes import Syntax
+from inkcalc.calc.syntax.parser import Refusal, parse
 from inkcalc.disk.entries import Entry
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import inkml, pictures
@@ -113,7 +114,7 @@ def _spelling(tokens: Sequence[Token]) -> object:
 
 
 def _meaning(tokens: Sequence[Token]) -> object:
-    def shape(node: Node) -> Any:
+    def shape(node: Syntax) -> Any:
         parts = [shape(part) for part in node.parts if part.kind != "?"]
         if node.kind == "frac":
             return ["factors", "", ["*", "", parts[0]], ["/", "", parts[1]]]

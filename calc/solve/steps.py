@@ -1,0 +1,118 @@
+"""Telling a wrong step from a new problem. Neither has the solution of the line above.
+
+A wrong step is a usual move with a slip in it, so it keeps something of that line. A line that keeps nothing is a
+new problem, and is answered without a mark.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import sympy
+
+from inkcalc.calc.solve.algebra.exact import exact
+from inkcalc.calc.solve.algebra.terms import Term, Value, symbol
+from inkcalc.calc.solve.claims import Side
+from inkcalc.calc.syntax.nodes import Syntax
+
+_NO_WORK = ("number", "letter", "factors", "terms", "*", "pi", "°", "%")
+
+
+def is_an_attempt(before: Sequence[Side], after: Sequence[Side], name: str) -> bool:
+    """Whether the second line, in one letter, looks like a move from the first."""
+    letter = symbol(name)
+    old, new = ([sympy.expand(exact(side.term)) for side in sides] for sides in (before, after))
+    if len(old) != len(new):
+        return False
+    if _moves_terms(old, new) or _scales_some_terms(old, new, letter):
+        return True
+    gaps = [sympy.expand(values[0] - values[1]) for values in (old, new)]
+    degrees = [sympy.degree(gap, letter) if gap.is_polynomial(letter) else None for gap in gaps]
+    if degrees[0] and degrees[0] > 1 and 0 in old:
+        return _refactors(before, after, gaps, letter)
+    if _work_left(after) >= _work_left(before):
+        return False
+    keeps_a_side = any(value in old and value not in (0, letter) for value in new)
+    if keeps_a_side or _keeps_a_part(before, new, letter):
+        return degrees[0] is None or degrees[1] is None or degrees[1] <= degrees[0]
+    return degrees == [1, 1] and _collects(before, old, gaps, letter)
+
+
+def is_a_multiple(before: Sequence[Side], after: Sequence[Side]) -> bool:
+    """Whether the left side has been multiplied, as it is before a letter is eliminated."""
+    ratio = sympy.cancel(exact(after[0].term) / exact(before[0].term)) if exact(before[0].term) != 0 else sympy.nan
+    return bool(ratio.is_Rational and abs(ratio) != 1)
+
+
+def _work_left(sides: Sequence[Side]) -> int:
+    """Terms, brackets, fractions, powers and functions."""
+
+    def count(node: Syntax) -> int:
+        if node.kind == "terms" and len(node.parts) == 1:
+            return count(node.parts[0].parts[0])
+        is_idle = node.kind == "group" and node.parts[0].kind != "terms"
+        is_work = node.kind not in _NO_WORK and not is_idle and (node.letters() or node.kind in ("+", "-", "/"))
+        return int(bool(is_work)) + sum(map(count, node.parts)) - (node.kind == "terms")
+
+    return sum(count(side.written) for side in sides)
+
+
+def _sizes(value: Value) -> Counter[Value]:
+    """Its terms, without their signs."""
+    return Counter(-term if term.could_extract_minus_sign() else term for term in sympy.Add.make_args(value) if term)
+
+
+def _moves_terms(old: list[Value], new: list[Value]) -> bool:
+    """The same terms on other sides, as from 5x − 3 = 2x + 9 to 5x + 2x = 9 − 3."""
+    before, after = [_sizes(value) for value in old], [_sizes(value) for value in new]
+    return before != after and sum(before, Counter()) == sum(after, Counter()) and sum(before, Counter()).total() > 2
+
+
+def _scales_some_terms(old: list[Value], new: list[Value], letter: Value) -> bool:
+    """As from 2x + 6 = 14 to x + 6 = 7."""
+    before, after = ([term for value in values for term in value.as_ordered_terms()] for values in (old, new))
+    if len(before) != len(after) or len(before) < 3 or 0 in before:
+        return False
+    ratios = Counter(sympy.cancel(one / other) for one, other in zip(after, before, strict=True))
+    del ratios[1]
+    return len(ratios) == 1 and ratios.total() == len(before) - 1 and not any(r.has(letter) for r in ratios)
+
+
+def _refactors(before: Sequence[Side], after: Sequence[Side], gaps: list[Value], letter: Value) -> bool:
+    """A polynomial that equals 0 is factored, multiplied out or rearranged."""
+    if not gaps[1].is_polynomial(letter):
+        return False
+    old, new = (sympy.Poly(gap, letter) for gap in gaps)
+    has_brackets = [any(side.written.holds("group") and not side.written.holds("call") and _is_factored(side.term)
+                        for side in sides) for sides in (before, after)]  # fmt: skip
+    if old.degree() != new.degree():
+        constants = {abs(root) for root in sympy.roots(old)} if has_brackets[0] else set()
+        return new.degree() == 1 and abs(new.LC()) == 1 and abs(new.TC()) in constants
+    changed = sum(abs(one) != abs(other) for one, other in zip(old.all_coeffs(), new.all_coeffs(), strict=True))
+    if has_brackets[0] != has_brackets[1]:
+        return changed <= 1
+    return changed == 0 and 0 not in (exact(side.term) for side in after)
+
+
+def _is_factored(term: Term) -> bool:
+    nested = (inner for part in term.walk() if part.kind in ("mul", "power") for inner in part.parts)
+    return any(inner.kind == "add" and len(inner.parts) > 1 and inner.letters for inner in nested)
+
+
+def _keeps_a_part(before: Sequence[Side], new: list[Value], letter: Value) -> bool:
+    """A side is a part of the line above, as 2x is of 2x + 3 and x + 3 is of 2(x + 3)."""
+    parts = {sympy.expand(exact(part)) for side in before for part in side.term.walk() if part.letters}
+    return any(sign * value in parts for value in new for sign in (1, -1) if value not in (letter, -letter))
+
+
+def _collects(before: Sequence[Side], old: list[Value], gaps: list[Value], letter: Value) -> bool:
+    """Like terms were collected or fractions cleared, and either the letter's or the plain ones came out right."""
+    rates = [value.coeff(letter) for value in old]
+    plain = [abs(gap.coeff(letter, 0)) for gap in gaps]
+    denominator = sympy.ilcm(1, *(term.as_coeff_Mul()[0].q for value in old for term in sympy.Add.make_args(value)))
+    usual = {abs(rates[0] + sign * rates[1]) * scale for sign in (1, -1) for scale in (1, denominator)}
+    count = sum(part.kind == "letter" for side in before for part in side.term.walk())
+    has_brackets = any(_is_factored(side.term) for side in before)
+    rate = abs(gaps[1].coeff(letter))
+    if rate in usual and (rate != 1 or (count == 1 and denominator > 1 and plain[1] != 0 and has_brackets)):
+        return True
+    return bool((count > 1 or denominator > 1) and plain[0] * denominator == plain[1] != 0)

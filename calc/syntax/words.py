@@ -1,0 +1,124 @@
+"""Runs of letters as the names, words and products that they spell."""
+
+import re
+from collections.abc import Sequence
+
+from inkcalc.calc.syntax.nodes import ARGUMENT_COUNTS, FUNCTIONS, INVERTIBLE, is_digit
+from inkcalc.maths.glyphs import DEGREE, GREEK, SPACE, glyph_of
+from inkcalc.maths.tree import Token
+
+AND, OR, OF, MOD, REMAINDER = (rf"\text{{ {word} }}" for word in ("and", "or", "of", "mod", "r"))
+
+_NAMES = {name: name for name in (*FUNCTIONS, "sqrt", "sum", "int", "lim", "infty", "pi")}
+_NAMES |= {f"ar{name}": f"arc{name}" for name in ("sinh", "cosh", "tanh")}
+_NAMES |= {"inf": "infty", "cosec": "csc", "arctg": "arctan", "ctg": "cot"}
+_NAMES |= {name[1:]: name[1:] for name in GREEK if len(name) > len(r"\phi") and name.islower()}
+_NAME = re.compile("|".join(sorted(_NAMES, key=len, reverse=True)), re.IGNORECASE)
+"""Found anywhere in a run, as in `2xsinx`."""
+
+_BEFORE_A_BRACKET = {name.lower(): name for name in ARGUMENT_COUNTS} | {f"a{name}": f"arc{name}" for name in INVERTIBLE}
+_BEFORE_A_BRACKET |= {
+    "hcf": "gcd", "gcf": "gcd", "lcd": "lcm", "avg": "mean", "average": "mean", "ceiling": "ceil", "sign": "sgn",
+    "binomial": "nCr", "choose": "nCr", "comb": "nCr", "perm": "nPr", "sum": "total", "fact": "factorial",
+}  # fmt: skip
+_WHOLE_WORDS = {
+    "and": AND, "or": OR, "of": OF, "for": AND, "where": AND, "mod": MOD, "rem": REMAINDER, "remainder": REMAINDER,
+    "plus": "+", "minus": "-", "times": r"\times", "equals": "=", "percent": r"\%", "deg": DEGREE, "degrees": DEGREE,
+    "sine": r"\sin", "cosine": r"\cos", "tangent": r"\tan", "tg": r"\tan", "infinity": r"\infty", "oo": r"\infty",
+    "phi": r"\phi", "rho": r"\rho", "eta": r"\eta", "so": r"\Rightarrow", "therefore": r"\therefore",
+}  # fmt: skip
+_LOOK_LIKE_PRODUCTS = {
+    "is", "it", "to", "if", "in", "on", "no", "cm", "mm", "km", "kg", "ml", "ft", "oz", "lb", "hr", "hrs", "mph", "kph",
+    "add", "bad", "day", "pie", "pies", "pig", "pin", "tank", "secs", "logs", "mins", "sums", "rad", "why", "try",
+}  # fmt: skip
+_USUAL_FACTORS = set("abcdxyz")
+_LONGEST_PRODUCT = 4
+_DEGREE_SPELLINGS = (["^", "{", r"\circ", "}"], ["^", "{", "o", "}"], ["^", "o"], [r"\circ"], ["°"])
+
+
+def is_word(text: str) -> bool:
+    """Whether a token is a word that means nothing here. Those that mean something have spaces round them."""
+    return text.startswith(r"\text{") and not text.startswith(r"\text{ ")
+
+
+def with_words(tokens: Sequence[Token]) -> tuple[list[Token], list[str]]:
+    """Each name or word as one token; and the runs that were left as products though they might be words."""
+    tokens = _with_degrees(tokens)
+    spelled = "".join(token.text if len(token.text) == 1 else "¤" for token in tokens)
+    has_integral = "int" in spelled or any(token.text == r"\int" for token in tokens)
+    found: list[Token] = []
+    products, end = [], 0
+    for run in re.finditer("[a-zA-Z]{2,}", spelled):
+        start, stop = run.span()
+        following = spelled[stop : stop + 1]
+        if has_integral and run[0][-2] == "d":  # the dx that ends an integral
+            stop -= 2
+        elif following == "^" and run[0][-1] == "e" and run[0].lower() not in _WHOLE_WORDS:
+            stop -= 1
+        pieces = _pieces(spelled[start:stop], following if stop == run.end() else "", spelled)
+        found += tokens[end:start]
+        for offset, text in pieces:
+            found.append(Token(text, tokens[start + offset].at))
+        if len(pieces) == stop - start > 2 and not set(spelled[start:stop]) <= _USUAL_FACTORS:
+            products.append(spelled[start:stop])
+        end = stop
+    return _without_word_spaces([*found, *tokens[end:]]), products
+
+
+def _pieces(run: str, following: str, line: str) -> list[tuple[int, str]]:
+    """The tokens that a run of letters spells, each with its offset in the run."""
+    lowered = run.lower()
+    if following == "(" and lowered in _BEFORE_A_BRACKET:
+        return [(0, "\\" + _BEFORE_A_BRACKET[lowered])]
+    if lowered in _WHOLE_WORDS:
+        return [(0, _WHOLE_WORDS[lowered])]
+    if unspaced := re.fullmatch("(or|and|of)[a-z]", run):  # ink has no spaces: x=2orx=3
+        return [(0, _WHOLE_WORDS[unspaced[1]]), (len(run) - 1, run[-1])]
+    word = [(0, rf"\text{{{run}}}")]
+    if run in _LOOK_LIKE_PRODUCTS or (lowered == "cost" and re.match(r"(?i)cost=(?!-?[01](?!\d)[^a-z]*$)", line)):
+        return word
+    pieces, end = [], 0
+    for name in _NAME.finditer(run):
+        pieces += [*enumerate(run[end : name.start()], end), (name.start(), "\\" + _NAMES[name[0].lower()])]
+        end = name.end()
+    between = _NAME.split(lowered)
+    if len(between) > 1:
+        spells_a_word = any(part == "o" or _is_wordlike(part, shortest=2) for part in between)
+    else:
+        is_called = following == "(" and len(run) > 2 and not set(lowered) <= _USUAL_FACTORS
+        spells_a_word = is_called or _is_wordlike(lowered, shortest=3)
+    return word if spells_a_word else [*pieces, *enumerate(run[end:], end)]
+
+
+def _is_wordlike(letters: str, shortest: int) -> bool:
+    """Products are short, and have no vowel but the a of abc: xyz, mgh, nRT."""
+    if len(letters) < shortest or (set(letters) <= _USUAL_FACTORS and len(set(letters)) == len(letters)):
+        return False
+    vowels = set("eiou" if len(letters) == 2 or set(letters) <= _USUAL_FACTORS else "aeiou")
+    return len(letters) > _LONGEST_PRODUCT or bool(vowels & set(letters))
+
+
+def _with_degrees(tokens: Sequence[Token]) -> list[Token]:
+    """One token for the degree sign, however it was written; and a name for a symbol that a model calls by one."""
+    texts, found, index = [token.text for token in tokens], [], 0
+    while index < len(texts):
+        text, length = texts[index], 1
+        if text in ("^", r"\circ", "°"):
+            for spelling in _DEGREE_SPELLINGS:
+                after_a_number = index > 0 and is_digit(texts[index - 1])
+                if texts[index : index + len(spelling)] == spelling and (after_a_number or "o" not in spelling):
+                    text, length = DEGREE, len(spelling)
+        elif text.startswith(r"\mathrm") and glyph_of(text) in _NAMES:
+            text = "\\" + _NAMES[glyph_of(text)]
+        found.append(Token(text, tokens[index].at))
+        index += length
+    return found
+
+
+def _without_word_spaces(tokens: list[Token]) -> list[Token]:
+    """A space after a letter or a name has done its work by ending the run."""
+    return [
+        token
+        for before, token in zip([None, *tokens], tokens, strict=False)
+        if token.text != SPACE or (before and (is_digit(before.text) or before.text in ".,):}"))
+    ]
