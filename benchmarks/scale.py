@@ -1,15 +1,19 @@
 """Start-up, and every feature at its usual size and at ten times that."""
 
 import os
+import shutil
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
-from common import data, inkcalc, say, timed
+from common import data, inkcalc, say, seconds_of, timed
 
 from inkcalc.augment import starter
+from inkcalc.data import store
+from inkcalc.disk.files import create
 from inkcalc.formats import inkml
+from inkcalc.loading import load
 
 
 def page(lines):
@@ -32,15 +36,47 @@ def start_up():
         say(name, f"{np.median([work().seconds for _ in range(5)]):.2f} s")
 
 
+def originals(folder, count):
+    """Class folders of distinct stored originals by 200 writers: real operators, each with a few pixels of its own."""
+    real, rng = load(data("symbols/operators.zip")), np.random.default_rng(0)
+    for label in real.classes:
+        (folder / label).mkdir(parents=True)
+    for number in range(count):
+        image, sample = real.images[number % len(real)], real.samples[number % len(real)]
+        noisy = np.uint8(image * rng.uniform(0.6, 1, image.shape))
+        record = store.Record([], f"w{number % 200:08x}", "synthetic")
+        create(f"{folder}/{sample.label}/{number:06d}.png", store.encode(noisy, record))
+
+
 def ten_times():
     # Nothing is deleted between runs: on ext4, that slows the creation of files for minutes.
     for count in (40_000, 400_000, 1_000_000):
         grown = Path(str(count))
         say(f"augment to {count:,}", inkcalc("augment", data("symbols/operators.zip"), "-o", grown, "--count", count))
-        (grown / "manifest.jsonl").unlink()  # so that every file counts as an original
+        if count < 1_000_000:
+            say(f"info, {count:,} augmented", inkcalc("info", grown))
     for count in (40_000, 400_000):
-        for name, *options in (["export", "-o", f"e{count}"], ["import", "-o", f"i{count}"], ["audit"], ["evaluate"]):
-            say(f"{name} {count:,}", inkcalc(name, count, *options))
+        originals(folder := Path(f"originals-{count}"), count)
+        for name, *options in (
+            ["info"],
+            ["export", "-o", f"e{count}"],
+            ["import", "-o", f"i{count}"],
+            ["audit"],
+            ["evaluate"],
+        ):
+            say(f"{name} {count:,}", inkcalc(name, folder, *options))
+
+
+def loading():
+    """Real sets as their makers left them, from a cold start of the command."""
+    shutil.unpack_archive(data("symbols/operators.zip"), "operators")
+    say(
+        "load operators, unpacked, in a running process",
+        f"{min(seconds_of(lambda: load('operators')) for _ in range(5)):.3f} s",
+    )
+    for name in ("mnist", "symbols/bhmsds.zip", "symbols/omniglot.zip", "strokes/unipen.zip", "crohme/train.zip"):
+        run = inkcalc("info", data(name), "--json")
+        say(f"info {name}, {run.json['count']:,} samples", run)
 
 
 def many_readings():

@@ -1,13 +1,19 @@
 """The commands that check, change and convert data sets."""
 
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from inkcalc.cli.common import AsJson, Data, HeldOut, Out, Report, Seed, finish, name_skipped, note, progress_bars
 from inkcalc.errors import InkcalcError, explain
+
+if TYPE_CHECKING:
+    from inkcalc.calc.read.reader import Reader
+    from inkcalc.formats.inkml import Ink
+    from inkcalc.strokes import Strokes
 
 _LISTED = 10
 
@@ -78,9 +84,22 @@ def import_(
             variants=variants,
             class_from=class_from,
             y_up=y_up,
+            align=_align,
         )
     name_skipped(done.skipped)
     finish(as_json, asdict(done), f"Added {done.added:,} samples to {out}; left out {done.duplicates:,} duplicates")
+
+
+def _align(strokes: "Strokes", latex: str) -> "Ink | None":
+    return _reader().align(strokes, latex)
+
+
+@cache
+def _reader() -> "Reader":
+    """Most imports need no reader, and do not wait for one."""
+    from inkcalc.calc.read.reader import Reader
+
+    return Reader()
 
 
 def export(

@@ -24,6 +24,7 @@ def withdraw(writer: str, data: Path | str) -> int:
 
     Rejected samples and variants go too. If any of their ink has to stay, the rest is deleted and the error says where.
     """
+    writer = tables.cell_text(writer)
     data, removed, left = Path(data), 0, list[str]()
     pages = Path(f"{data.resolve()}-pages")
     if not writer:

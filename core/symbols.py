@@ -107,7 +107,7 @@ class SymbolTable:
             base = self._separate(folder_name(row["name"]))
         try:
             rotation = float(row.get("rotation", str(base.rotation)).replace(",", "."))
-            strokes = int(row.get("strokes", base.strokes))
+            strokes = int(tables.cell_text(row.get("strokes", str(base.strokes))))
         except ValueError:
             rotation = strokes = -1
         zone = row.get("zone", base.zone).lower()

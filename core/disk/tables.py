@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -15,6 +16,7 @@ DELIMITERS = "\t,;"
 TITLE_LINES = 20
 """How many lines may stand above a table's header."""
 
+_WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]0+")
 _LONE_QUOTE = re.compile(r'(?<![^\t])"(?=\t|\r?\n?$)')
 
 
@@ -29,6 +31,12 @@ def lines(content: bytes, name: str) -> Iterator[str]:
 def column_name(cell: str) -> str:
     """A header cell as code spells it: `File Name` is `file_name`."""
     return re.sub(r"[\s-]+", "_", cell.strip().lower())
+
+
+def cell_text(cell: str) -> str:
+    """A cell in one spelling, whether a Mac wrote its accents or a spreadsheet its whole number as `3.0`."""
+    whole = _WHOLE_NUMBER.fullmatch(cell)
+    return whole[1] if whole else unicodedata.normalize("NFC", cell)
 
 
 @dataclass
@@ -53,9 +61,9 @@ class Table:
 
     def rows(self) -> Iterator[dict[str, str]]:
         """The filled cells of each row that has any, by column."""
-        body = islice(lines(self.content, self.name), self.header_at + 1, None)
+        body: Iterator[str] = islice(lines(self.content, self.name), self.header_at + 1, None)
         if self.delimiter == "\t":
-            body = islice((_LONE_QUOTE.sub('""""', line) for line in body), None)  # the glyph ", typed as it is
+            body = (_LONE_QUOTE.sub('""""', line) for line in body)  # the glyph ", typed as it is
         reader = csv.reader(body, delimiter=self.delimiter, strict=True, skipinitialspace=True)
         rows_end = 0
         try:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from inkcalc.bitmap import SIZE, Pixels
-from inkcalc.data.dataset import Dataset, Sample, part_named
+from inkcalc.data.dataset import Dataset, Sample, Skipped, part_named
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import pictures
 from inkcalc.formats.batch import Batch, Job
@@ -108,7 +108,9 @@ def _read(arrays: Arrays) -> Batch:
         sample = Sample(f"{arrays.file}#{arrays.first + at}", arrays.labels[at], writer=writers[at], device=devices[at])
         sample.split, sample.drawing_id = part_named(splits[at]) or arrays.split, drawing_ids[at]
         sample.parent = drawing_ids[at] if variants[at] else ""
-        if finished and inked[at]:
+        if not sample.label:
+            batch.skipped.append(Skipped(sample.file, "has no label"))
+        elif finished and inked[at]:
             batch.add(image, sample)
         else:
             with batch.skipping(sample.file):

@@ -56,7 +56,7 @@ def write(parts: Mapping[str, Dataset], classes: list[str], out: Path) -> None:
 def _records(entry: Entry) -> Iterator[Any]:
     """The items of an array, or lines that are yet to be parsed."""
     content = entry.read()
-    if entry.suffix == ".json":
+    if entry.suffix == ".json" or content.lstrip().startswith(b"["):
         with suppress(ValueError, RecursionError):  # many a .json file is JSON Lines
             whole = json.loads(content)
             return iter(whole if isinstance(whole, list) else [whole])
@@ -70,7 +70,7 @@ def _read_records(file: str, records: list[tuple[int, Any]], context: Context) -
             continue
         with batch.skipping(f"{file}#{number}"):
             try:
-                fields = by_column(json.loads(record) if isinstance(record, str) else record)
+                fields = by_column(json.loads(record.rstrip().removesuffix(",")) if isinstance(record, str) else record)
                 sample = _sample(fields, f"{file}#{number}", context.y_up)
             except _NOT_A_DRAWING as error:
                 raise InkcalcError("not a JSON record with a label and strokes") from error

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from inkcalc.data.dataset import UNKNOWN_PARENT, part_named
-from inkcalc.disk.tables import column_name
+from inkcalc.disk import tables
 
 FILE_COLUMNS = ("file_name", "file", "filename", "path", "file_path", "image_path", "image")
 LABEL_COLUMNS = ("label", "class", "labels")
@@ -40,10 +40,12 @@ def first_of(row: Mapping[str, Any], columns: tuple[str, ...]) -> str:
     """The first of the columns that is filled, as text."""
     for column in columns:
         if (value := row.get(column)) is not None and value != "":
-            return str(value)
+            return tables.cell_text(str(value))
     return ""
 
 
 def by_column(record: Mapping[str, Any]) -> dict[str, Any]:
     """A JSON record with its keys as `column_name`s."""
-    return {key if key.islower() and key.isidentifier() else column_name(key): value for key, value in record.items()}
+    return {
+        key if key.islower() and key.isidentifier() else tables.column_name(key): value for key, value in record.items()
+    }

@@ -1,5 +1,6 @@
 """Hugging Face's image folders: pictures, `metadata.jsonl`, and a data card whose header names the classes."""
 
+import copy
 import json
 import re
 from collections import Counter
@@ -87,12 +88,13 @@ def _terms(terms: Terms) -> str:
 
 def _header(splits: list[str], classes: list[str]) -> dict[str, Any]:
     class_label = {"class_label": {"names": {str(at): name for at, name in enumerate(classes)}}}
-    features = {"image": "image", "label": class_label, "writer": "string", "augmented": "bool", "drawing_id": "string"}
+    kinds = {"image": "image", "label": class_label, "writer": "string", "augmented": "bool", "drawing_id": "string"}
+    features = [{"name": name, "dtype": kind} for name, kind in kinds.items()]
+    files = [{"split": name, "path": f"{name}/**"} for name in splits]
     return {
         "task_categories": ["image-classification"],
         "tags": ["handwriting", "mathematics"],
-        "configs": [
-            {"config_name": "default", "data_files": [{"split": name, "path": f"{name}/**"} for name in splits]}
-        ],
-        "dataset_info": {"features": [{"name": name, "dtype": kind} for name, kind in features.items()]},
+        # `datasets` takes an image folder's features from its config, and the Hub from `dataset_info`.
+        "configs": [{"config_name": "default", "data_files": files, "features": copy.deepcopy(features)}],
+        "dataset_info": {"features": features},
     }

@@ -17,7 +17,8 @@ from inkcalc.errors import InkcalcError
 from inkcalc.formats.arrays import FACTS, Arrays, facts_of, label_texts, texts
 from inkcalc.formats.batch import Context, Job
 
-_PICTURES = re.compile(r"(?P<before>.*_|train|test|)(?:x|images?|imgs|data)(?P<after>_.*|train|test|)")
+_PART = "train|val|valid|test|"
+_PICTURES = re.compile(rf"(?P<before>.*_|{_PART})(?:x|images?|imgs|data)(?P<after>_.*|{_PART})")
 _LABELS = ("y", "labels", "label", "targets", "target")
 
 

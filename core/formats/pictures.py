@@ -72,7 +72,7 @@ def _plain_grey(content: bytes) -> NDArray[Any] | None:
 
     Data sets are mostly such files, and OpenCV decodes them six times as fast as Pillow.
     """
-    if not _PLAIN_PNG.match(content) or any(kind in content for kind in (b"tRNS", b"eXIf", b"iCCP", b"Raw profile")):
+    if not _PLAIN_PNG.match(content) or b"tRNS" in content or b"eXIf" in content or b"Raw profile" in content:
         return None
     pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
     return pixels if pixels is None or pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)

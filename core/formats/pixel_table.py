@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from inkcalc.formats.batch import Context, Job
 _LEAST_PIXELS = 64
 """A table with fewer columns is about something else."""
 _LABEL_COLUMNS = ("label", "labels", "class", "target", "y", "digit", "character", "symbol")
+_MISSING = re.compile(r"|nan|n/a|null|#[a-z/0]+[!?]?", re.IGNORECASE)
 _USPS = re.compile(r"usps.*\.txt|zip\.(train|test)")
 
 
@@ -59,16 +60,25 @@ def read(entry: Entry, context: Context) -> Iterator[Job]:
             labels = _column(some, layout.label, layout)
             facts = {} if layout.writer is None else {"writers": _column(some, layout.writer, layout)}
         except ValueError as error:
-            raise InkcalcError(f"a row after the first {first:,} is not a label and pixels ({error})") from error
-        if all(map(_is_number, np.unique(labels))):
-            labels = np.char.replace(labels, ",", ".").astype(float)
+            raise InkcalcError(f"among its samples {first + 1:,} to {first + len(some):,}: {error}") from error
         side = math.isqrt(len(layout.pixels))
         images = values.reshape(-1, side, side)
         if idx.is_emnist(entry):
             images = images.transpose(0, 2, 1)
         split = "" if _USPS.fullmatch(entry.base) else part_in(entry.base)
-        yield from Arrays(entry.name, images, label_texts(labels, context.classes), facts, split, first).jobs()
+        yield from Arrays(entry.name, images, _label_texts(labels, context.classes), facts, split, first).jobs()
         first += len(some)
+
+
+def _label_texts(cells: NDArray[Any], classes: Mapping[int, str]) -> list[str]:
+    """Numbers are positions among the classes, as in any array. A spreadsheet's marks for a missing value are none."""
+    spelt = {}
+    for cell in np.unique(cells).tolist():
+        if _is_number(cell):
+            spelt[cell] = label_texts(np.array([float(cell.replace(",", "."))]), classes)[0]
+        else:
+            spelt[cell] = "" if _MISSING.fullmatch(cell) else cell
+    return [spelt[cell] for cell in cells.tolist()]
 
 
 def _layout(start: list[str]) -> tuple[_Layout, list[str]]:
@@ -78,25 +88,37 @@ def _layout(start: list[str]) -> tuple[_Layout, list[str]]:
     top = next((at for at, row in enumerate(cells) if sum(map(bool, row)) >= _LEAST_PIXELS), None)
     if top is None:
         raise InkcalcError("not lines of a label and a picture's pixels")
-    names = [tables.column_name(cell) for cell in cells[top]]
-    while not names[-1]:
-        names.pop()
-    label = next((names.index(name) for name in _LABEL_COLUMNS if name in names), None)
-    counted = names[2:_LEAST_PIXELS] == [str(at + 2 - (names[2] == "1")) for at in range(_LEAST_PIXELS - 2)]
-    # In a file with no header, `y` may be a label; a header's other names are not all numbers, or count up.
-    if counted or not all(map(_is_number, cells[top][2 : len(names) - 1])):
-        pixels = [at for at, name in enumerate(names) if name[-1:].isdigit() and not name.startswith("unnamed")]
-        layout = _Layout(delimiter, label or 0, pixels, names.index("writer") if "writer" in names else None)
-        if label is None and len(pixels) == len(names) and not _is_square(len(pixels)):
-            layout = _by_values(delimiter, cells[top + 1 :], len(names))
-        elif label is None:
-            raise InkcalcError("has no column named label")
+    first = cells[top]
+    while not first[-1]:
+        first.pop()
+    if _is_header(first):
         top += 1
+        layout = _by_names(delimiter, [tables.column_name(cell) for cell in first], cells[top:])
     else:
-        layout = _by_values(delimiter, cells[top:], len(names))
+        layout = _by_values(delimiter, cells[top:], len(first))
     if not _is_square(len(layout.pixels)):
-        raise InkcalcError(f"needs a label and a square picture on each line, and has {len(names):,} columns")
+        raise InkcalcError(f"needs a label and a square picture on each line, and has {len(first):,} columns")
     return layout, start[top:]
+
+
+def _is_header(cells: list[str]) -> bool:
+    """Away from the ends, where a label may be, a header's cells are words, or numbers that count up."""
+    inner = cells[2:-1]
+    return not all(map(_is_number, inner)) or all(
+        float(b) - float(a) == 1 for a, b in pairwise(cell.replace(",", ".") for cell in inner)
+    )
+
+
+def _by_names(delimiter: str | None, names: list[str], rows: list[list[str]]) -> _Layout:
+    """Pixels' columns are numbered: `pixel12`, `12`, or `1x12`."""
+    pixels = [at for at, name in enumerate(names) if name[-1:].isdigit() and not name.startswith("unnamed")]
+    label = next((names.index(name) for name in _LABEL_COLUMNS if name in names), None)
+    if label is not None:
+        pixels.sort(key=lambda at: [int(number) for number in re.findall("[0-9]{1,9}", names[at])])
+        return _Layout(delimiter, label, pixels, names.index("writer") if "writer" in names else None)
+    if len(pixels) < len(names) or _is_square(len(pixels)):
+        raise InkcalcError("has no column named label")
+    return _by_values(delimiter, rows, len(names))
 
 
 def _by_values(delimiter: str | None, rows: list[list[str]], width: int) -> _Layout:

@@ -73,7 +73,7 @@ def read(content: bytes) -> Pixels | None:
         return None
     # From the end: the closing chunk, two checksums, the rows, and the stored block's header.
     packed = content[-(len(_END) + 8 + size + 7) : -(len(_END) + 4)]
-    if not content.endswith(_chunk(b"IDAT", packed) + _END) or not packed.startswith(b"\x78\1\1"):
+    if not packed.startswith(b"\x78\1\1") or not content.endswith(_chunk(b"IDAT", packed) + _END):
         return None
     if len(packed) != size + 11 or any(packed[7 : -4 : 1 + width]):
         return None

@@ -21,7 +21,7 @@ from inkcalc.loading import labelling, naming, summary, workers
 from inkcalc.loading.contents import INKML, PICTURES, Contents, Work
 from inkcalc.progress import Progress, silent
 
-_SHARDS_NAMED = 8
+_NAMED = 8
 
 
 def load(
@@ -60,7 +60,7 @@ def read(
     data, pixels = Dataset.of([]), bytearray()
     with entries(path) as files:
         if waiting := shards.missing(entry.name.rpartition("/")[2] for entry in files):
-            raise InkcalcError(f"{path} is unfinished: it lacks shard {', '.join(waiting[:_SHARDS_NAMED])}")
+            raise InkcalcError(f"{path} is unfinished: it lacks shard {', '.join(waiting[:_NAMED])}")
         contents = Contents(files + _lists_beside(path, files), y_up)
         done, total = 0, len(contents.pictures) + len(contents.inks) + len(contents.data_files)
         for work, batch in _batches(contents.work(source, variants, class_from)):
@@ -135,6 +135,10 @@ def _name_classes(data: Dataset, contents: Contents, path: Path) -> None:
     if len(labels) > limits.CLASSES:
         raise InkcalcError(f"{path} has more than {limits.CLASSES:,} classes")
     alone = [{label} for label in labels]
-    names, data.table = naming.class_names([*contents.side_by_side.values(), *alone], contents.table)
+    names, rivals = naming.class_names([*contents.side_by_side.values(), *alone], contents.table)
+    data.table = contents.table.with_classes(names[text] for text in rivals)
+    if rivals:
+        pairs = ", ".join(f"{text} as {names[text]}" for text in rivals[:_NAMED])
+        data.about.notes.append(f"names that could mean one symbol are kept apart: {pairs}")
     for sample in data.samples:
         sample.label = names[sample.label]

@@ -11,8 +11,8 @@ from inkcalc.symbols import SymbolTable, cased_name, folder_name
 _DIGEST_DIGITS = 8
 
 
-def class_names(side_by_side: Collection[set[str]], table: SymbolTable) -> tuple[dict[str, str], SymbolTable]:
-    """The class of each label, and a table that knows those classes by their names.
+def class_names(side_by_side: Collection[set[str]], table: SymbolTable) -> tuple[dict[str, str], list[str]]:
+    """The class of each label, and those of the labels that would otherwise have shared one.
 
     Each of `side_by_side` has labels that stand for different classes: the folders of one folder, say.
     """
@@ -31,7 +31,7 @@ def class_names(side_by_side: Collection[set[str]], table: SymbolTable) -> tuple
     for text in sorted(rivals, key=lambda text: (text != names[text], not text.islower(), text)):
         names[text] = next(name for name in _choices(text, names[text], table) if name not in taken)
         taken.add(names[text])
-    return names, table.with_classes(names[text] for text in sorted(rivals))
+    return names, sorted(rivals)
 
 
 def _usual_name(text: str, table: SymbolTable) -> str:

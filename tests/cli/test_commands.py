@@ -2,12 +2,14 @@ import json
 import os
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from helpers import run, run_json, written
+from helpers import contents, run, run_json, written
+from sets import rich_set, write
 
 from inkcalc.cli.main import app
 from inkcalc.formats import inkml
@@ -79,3 +81,34 @@ def test_links_in_the_docs_lead_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_info_and_the_line_of_every_command_that_loads(tmp_path):
+    write(rich_set("set") / "add/broken.png", "x")
+    said = run_json("info", "set", "--sheet", "sheet.png")
+    assert (said["count"], said["variants"], said["parts"]) == (48, 18, {"train": 36, "val": 6, "test": 6})
+    assert (len(said["writers"]), said["classes"]["add"], said["polarity"]) == (5, 8, {"light on dark": 48})
+    assert "add/broken.png: not a readable picture" in run("info", "set", "--sheet", "sheet.png").stdout
+    line = "set: 48 samples (pictures, light on dark), 6 classes (7 add dot cap_x small_delta u2605), 5 writers, "
+    assert line + "36 train, 6 val, 6 test, 18 variants, 1 skipped" in run("export", "set", "-o", "out").stderr
+
+
+@pytest.mark.parametrize("command", ["audit"])
+def test_a_report_replaces_neither_the_data_nor_notes(starter_set, tmp_path, command):
+    shutil.make_archive("set", "zip", starter_set)
+    write("notes.txt", "mine")
+    before = contents(tmp_path)
+    for report in before:
+        run(command, "set.zip", "--report", report, code=1)
+    assert contents(tmp_path) == before
+
+
+def test_windows_pipes_get_utf8_and_a_star_is_no_pattern(tmp_path):
+    (tmp_path / "2-and-3").touch()
+    windows = "import os, types, typer.core; from inkcalc.cli.main import main; "
+    windows += "typer.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'}); main()"
+    for text, said in (("2*3", "2*3 = 6"), ("√4", "√(4) = 2")):
+        command = [sys.executable, "-c", windows, "calc", "--text", text]
+        assert (
+            subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode().strip() == said
+        )

@@ -88,6 +88,7 @@ def test_names_are_safe_and_distinct_on_any_disk():
         ("symbols/sagyam.zip", 2683, 19),
         ("symbols/usps-test.txt.gz", 2007, 10),
         ("strokes/detexify.zip", 39_494, 1102),
+        ("symbols/omniglot.zip", 32_460, 1623),
         ("mnist", 70_000, 10),
     ],
 )
