@@ -1,7 +1,8 @@
 """Marking a line that states its own result."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import sympy
@@ -21,6 +22,7 @@ from inkcalc.maths.tree import Row
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _ESTIMATE = 0.1
 """After ≈, a sum such as 50×20 or 22/7 may be off by this share."""
+_SCHOOL_PIS = {text: sympy.Rational(text) for text in ("3.14", "22/7", "3.142", "3.1416")}
 _CONSTANT_NAMES = {"C", "c", "K", "k", "C_{1}", "c_{1}"}
 
 
@@ -89,24 +91,58 @@ def agreement(before: Side, side: Side) -> Agreement:
         return _up_to_a_constant(before.term, side.term)
     if before.term.letters or side.term.letters:
         worked_out(side.term)  # refuses what has no value
-        if numeric.are_equal(before.term, side.term):
-            return Agreement(True)
-        return (
-            _up_to_a_constant(before.term, side.term)
-            if _has_a_constant(before) and _has_a_constant(side)
-            else Agreement(False)
-        )
+        if _has_a_constant(before) and _has_a_constant(side):
+            return _up_to_a_constant(before.term, side.term)
+        return Agreement(numeric.are_equal(before.term, side.term))
     left, right = worked_out(before.term), worked_out(side.term)
     if side.sign in ("=", ABOUT):
-        forwards = matches(left, side, side.sign)
-        return forwards if forwards.holds or is_plain(side.written) else matches(right, before, side.sign)
+        forwards = matches(left, side, side.sign, may_estimate=not is_plain(before.written))
+        if forwards.holds or is_plain(side.written):
+            return forwards
+        if is_plain(before.written):
+            return matches(right, before, side.sign)
+        return Agreement(_has_rounded_numbers(left, before, side), " with rounded numbers")
     if (comparison := order(left, right)) is None and side.sign != r"\neq":
         raise Refusal("complex numbers have no order", side.at)
     return Agreement(TESTS[side.sign](comparison, 0))
 
 
-def matches(value: Value, claim: Side, sign: str) -> Agreement:
+def matches(value: Value, claim: Side, sign: str, may_estimate: bool = True) -> Agreement:
     """Whether a claim is the value, or the value rounded to the places that were written."""
+    found = _rounds_to(value, claim, sign, may_estimate)
+    if found.holds or not value.has(sympy.pi) or value == sympy.pi or value.atoms(sympy.Function):
+        return found
+    for written, stand_in in _SCHOOL_PIS.items():
+        if _rounds_to(value.subs(sympy.pi, stand_in), claim, "=", False).holds:
+            return Agreement(True, f" with π as {written}")
+    return found
+
+
+def _has_rounded_numbers(value: Value, before: Side, side: Side) -> bool:
+    """Whether the side is within what its new decimals could have lost, as 2.83×2 is of √8×2."""
+    if _terminates(value):
+        return False
+    decimals = {node.text for node in side.written.walk() if node.kind == "number" and "." in node.text[:-2]}
+    decimals -= {node.text for node in before.written.walk()}
+    written, leeway = numeric.real_of(worked_out(side.term)), 0
+    for text in decimals:
+        number, half = sympy.Rational(text), sympy.Rational(1, 2 * 10 ** len(text.partition(".")[2]))
+        moved = numeric.evaluator(_with_number(side.term, number, number + half))({})
+        leeway += 0 if moved is None else abs(moved - written)
+    return bool(abs(numeric.real_of(value) - written) <= leeway)
+
+
+def _with_number(term: Term, old: Value, new: Value) -> Term:
+    if term.kind == "number":
+        return constant(new) if term.value == old else term
+    return replace(term, parts=tuple(_with_number(part, old, new) for part in term.parts))
+
+
+def _terminates(value: Value) -> bool:
+    return bool(value.is_Rational and pow(10, value.q.bit_length(), value.q) == 0)
+
+
+def _rounds_to(value: Value, claim: Side, sign: str, may_estimate: bool) -> Agreement:
     claimed = worked_out(claim.term)
     if order(value, claimed) == 0:
         return Agreement(True)
@@ -126,9 +162,14 @@ def matches(value: Value, claim: Side, sign: str) -> Agreement:
         is_rounded = is_rounded or (0 <= abs(truth) - abs(written) < last_place and truth * written >= 0)
     elif sign != ABOUT:
         # 1.2×1.2=1.4 is a slip, while 2/3=0.7 and 2.5×1.25=3.13 are rounded.
-        ends = value.is_Rational and 10**30 % value.q == 0
-        is_rounded = is_rounded and bool(size) and places >= (2 if ends else 1)
-    if sign == ABOUT and not is_rounded and places < 0 and abs(truth - written) <= _ESTIMATE * abs(truth):
+        is_rounded = is_rounded and bool(size) and places >= (2 if _terminates(value) else 1)
+    if (
+        may_estimate
+        and sign == ABOUT
+        and not is_rounded
+        and places < 0
+        and abs(truth - written) <= _ESTIMATE * abs(truth)
+    ):
         return Agreement(True, " as an estimate")
     return Agreement(is_rounded, " to the places written")
 
@@ -175,6 +216,19 @@ def _literal(node: Syntax) -> Syntax | None:
         digits, scale = (link.parts[0] for link in node.parts)
         return _literal(digits) if scale.kind == "^" and scale.parts[0].text == "10" else None
     return None
+
+
+def is_finished(node: Syntax) -> bool:
+    """Whether a value is written as answers are: 4, 2/3, 2√3 or π/2, but not 3×4 or 20/4."""
+    numbers = [part.text for part in node.walk() if part.kind == "number"]
+    if is_plain(node):
+        return True
+    if node.letters() - {"e", "i"} or any(part.kind == "terms" and len(part.parts) > 1 for part in node.walk()):
+        return False
+    if node.holds("sqrt", "pi") or len(numbers) < 2:
+        return not node.holds("^")
+    is_a_fraction = len(numbers) == 2 and node.holds("frac", "/") and all(map(str.isdigit, numbers))
+    return is_a_fraction and math.gcd(*map(int, numbers)) == 1
 
 
 def is_plain(node: Syntax) -> bool:

@@ -67,6 +67,9 @@ def _bracketed(row: Row) -> Row:
 
 def _sum(value: Value) -> Row:
     terms = value.as_ordered_terms()
+    unknowns = [each for each in value.free_symbols if each.name == "x"]
+    if unknowns and len(value.free_symbols) > 1 and value.is_polynomial(*unknowns):
+        terms.sort(key=lambda term: -sympy.degree(term, *unknowns))  # mx + c
     if len(terms) == 2 and terms[0].could_extract_minus_sign() and terms[0].free_symbols - terms[1].free_symbols:
         terms.sort(key=lambda term: bool(term.could_extract_minus_sign()))  # b² − 4ac
     if value.is_number and value.has(sympy.I):

@@ -43,8 +43,7 @@ class Problem:
 
     def _cases_of(self, statement: Statement, scope: Scope) -> Cases:
         found: list[tuple[Condition, ...]] = []
-        has_two_signs = any(chain.holds(r"\pm", r"\mp") for chain in statement.chains)
-        for sign in (1, -1) if has_two_signs else (1,):
+        for sign in max((chain.signs for chain in statement.chains), key=len):
             chains = [sides_of(chain, replace(scope, sign=sign)) for chain in statement.chains]
             if sign == 1:
                 self.sides += chains
@@ -93,6 +92,11 @@ class Problem:
         return all(numeric.are_equal(a.term, b.term) for sides in self.sides for a, b in pairwise(sides))
 
     @property
+    def is_open(self) -> bool:
+        """Whether it would take more equations to fix its unknowns."""
+        return len(self.unknowns) > 1 and self.assignments.is_open
+
+    @property
     def only_solution(self) -> Assignment:
         """Empty unless there is exactly one."""
         found = self.assignments
@@ -107,7 +111,7 @@ class Problem:
         if len(self.unknowns) > 1 or self._is_complex:
             return wording.assignments(self.assignments, self.angles)
         name, solution = self.unknowns[0], self.solution
-        if not solution.is_whole:
+        if not solution.is_whole and not solution.is_identity:
             nearest = sorted(solution.spans, key=lambda span: abs(numeric.real_of(span.low)))[:_MOST_LISTED]
             solution = replace(solution, spans=tuple(span for span in solution.spans if span in nearest))
         gaps = [condition.gap for case in self.cases for condition in case]
@@ -121,10 +125,10 @@ class Problem:
     def answer(self) -> Answer:
         if self.is_identity:
             row = self.row() if len(self.unknowns) == 1 and not self._is_complex else phrase("always true")
-            is_plain = said(row) == "always true" or len(self.unknowns) > 1 or not self.solution.is_whole
-            if is_plain:
-                return answer(phrase("always true"), "", correct=True)
-            return answer(phrase("always true, for ", row), "", correct=True)
+            if said(row) != "always true":
+                is_listed = not self.solution.period and len(self.solution.spans) <= _MOST_LISTED
+                row = phrase("always true, for ", row) if is_listed else phrase("always true where it has a value")
+            return answer(row, "", correct=True)
         made = answer(self.row(), "→", self.value)
         made.notes += self._provisos()
         return made

@@ -84,7 +84,10 @@ def brief(value: Value, in_degrees: bool = False) -> Row:
 
 
 def equals(name: str, value: Value, in_degrees: bool = False) -> Row:
-    shown = number(value, in_degrees=in_degrees)
+    return named(name, number(value, in_degrees=in_degrees))
+
+
+def named(name: str, shown: Row) -> Row:
     return letter(name) + shown if shown[0].latex == ABOUT else [*letter(name), Piece("="), *shown]
 
 

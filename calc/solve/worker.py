@@ -12,8 +12,8 @@ from dataclasses import asdict, replace
 from inkcalc import limits
 from inkcalc.calc.answer import TOO_SLOW, Answer
 from inkcalc.calc.solve.algebra import patience
-from inkcalc.calc.solve.habits import answered
-from inkcalc.calc.solve.worksheet import Worksheet
+from inkcalc.calc.solve.worksheet.habits import answered
+from inkcalc.calc.solve.worksheet.sheet import Worksheet
 from inkcalc.calc.syntax.nodes import Refusal
 from inkcalc.maths.tree import Token
 

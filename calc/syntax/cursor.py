@@ -94,6 +94,9 @@ class Cursor:
         self._hidden.update(range(first, self.index))
         self.show(first, "", text)
 
+    def show_after_the_next(self, text: str) -> None:
+        self._after[self.index].append(text)
+
     def text_of(self, first: int, end: int) -> str:
         return notation.text(self.tidied(first, end))
 

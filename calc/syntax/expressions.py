@@ -30,7 +30,7 @@ _STARTERS = {*CLOSERS, *_NAMED, *_OPERATORS, r"\frac", r"\sqrt", r"\binom", r"\p
 _ENCLOSED = {"|": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _MOST_SUFFIXES = 10
 _X_BETWEEN_NUMBERS = r"(?<=[\d)}%!°])[xX](?=[\d(⁄√π])"
-_A_POINT = r"\(-?\d+,\d+\)"
+_A_POINT = r"[(\[{❴]-?\d+,\d+[)\]}❵]"
 
 
 class Expressions:
@@ -269,14 +269,17 @@ class Expressions:
         raise cursor.unexpected()
 
     def _refuse_points(self) -> None:
-        """`(3,4)` is a decimal only beside other numbers, or if it starts as 0,4 does."""
+        """`(3,4)` is a decimal only beside other numbers."""
         cursor = self.cursor
-        if not (point := cursor.sees(_A_POINT)) or re.search(r"\(-?0,|,0\d", point[0]):
+        if not (point := cursor.sees(_A_POINT)):
             return
         decimal = point[0][1:-1].replace(",", ".")
-        if not re.search(r"\d", re.sub(r"\(-?\d+,-?\d+\)", "", cursor.shape)):
-            raise Refusal(f"{point[0]} could be a point or {decimal}; write {decimal} for the number", cursor.at)
-        self.notes.append(f"{point[0]} is read as {decimal}, not as a point")
+        if not re.search(r"\d", re.sub(_A_POINT.replace(",", ",-?"), "", cursor.shape)):
+            raise Refusal(
+                f"({point[0][1:-1]}) could be a point or {decimal}; write {decimal} for the number", cursor.at
+            )
+        if not re.search(r"\D0,|,0\d", point[0]):
+            self.notes.append(f"{point[0]} is read as {decimal}, not as a point")
 
     def _one_digit(self) -> Syntax:
         """LaTeX's `\\frac12`."""

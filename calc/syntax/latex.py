@@ -12,7 +12,7 @@ _LOOKS = (
 _DECORATION = re.compile(
     r"\\left\s*\\(?:\{|lbrace)(?=\s*\\begin)|\\(?:left|right)\s*\.|\\begin\s*\{(?:array|alignat\*?)\}\s*\{[^{}]*\}"
     rf"|\\(?:begin|end)\s*\{{(?!\w*matrix\}})\w+\*?\}}|\\(?:tag|label|color|[hv]space\*?)\s*{_BRACED}"
-    rf"|(?<=\\\\)\[\d+\w\w\]|(?<!\\)\\(?:{_LOOKS})(?:(?<![a-zA-Z])|(?![a-zA-Z]))|\\?[$£€]|[~&\ufeff\u200b\u2061\u2062]"
+    rf"|(?<=\\\\)\[\d+\w\w\]|(?<!\\)\\(?:{_LOOKS})(?:(?<![a-zA-Z])|(?![a-zA-Z]))|\\?[$£€]|[&\ufeff\u200b\u2061\u2062]"
 )
 _BLANK = re.compile(r"\\(?:underline|boxed|fbox|placeholder)\s*\{\s*(?:\\phantom\s*\{[^{}]*\}\s*)?\}")
 _WRAPPED = re.compile(
@@ -25,6 +25,8 @@ _TAKE_BRACES = ("^", "_", "}", "]", r"\frac", r"\binom", r"\sqrt", r"\dot", r"\o
 
 def undecorated(text: str) -> str:
     """With spaces in place of whatever only changes the look, so that every column stays where it was."""
+    if "\\" in text:  # elsewhere ~ stands for ≈
+        text = text.replace("~", " ")
     text = _DECORATION.sub(lambda match: " " * len(match[0]), text)
     text = _BLANK.sub(lambda match: "□".ljust(len(match[0])), text)
     for _ in range(2):  # \boxed{\text{...}}

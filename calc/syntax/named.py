@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 USUAL_FUNCTIONS = ("f", "g", "h")
 
 _COUNTING = (
-    r"(?<![\^_])(?P<n>\d+) ?(?P<how>[CP])(?P<r>\d+)(?![.,]?\d)",
+    r"(?<![\^_])(?P<n>\d+|n) ?(?P<how>[CP])(?P<r>\d+)(?![.,]?\d)",
     r"(?P<n>\d+)(?P<how>[CP])_\{(?P<r>\d+)\}",
     r"[\^_]\{?(?P<n>\d+|n)\}? ?(?P<how>[CP])_(?:\{(?P<r>\d+)\}|(?P<bare>\d+))",
     r"(?P<how>[CP])\((?P<n>\d+), ?(?P<r>\d+)\)",
@@ -46,6 +46,8 @@ def counting(cursor: Cursor) -> Syntax | None:
             numbers = [text for name in ("n", "m", "r", "bare") if (text := found.get(name))]
             if match[0][:2] in ("C_", "C^", "P_", "P^"):  # countries differ on which number is raised
                 numbers.sort(key=int, reverse=True)
+            if "(" in match[0] and int(numbers[0]) < int(numbers[1]):
+                raise Refusal("points and lists cannot be worked out", at)
             parts = (numeral(text, at) if text.isdigit() else Syntax("letter", at, text=text) for text in numbers)
             return Syntax(f"n{match['how']}r", at, tuple(parts))
     return None

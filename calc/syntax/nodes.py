@@ -56,7 +56,26 @@ class Syntax:
         return any(node.kind in kinds for node in self.walk())
 
     def letters(self) -> set[str]:
-        return {node.text for node in self.walk() if node.kind in ("letter", "word")}
+        return {node.text for node in self.walk() if node.is_a_name}
+
+    @property
+    def is_a_name(self) -> bool:
+        return self.kind in ("letter", "word")
+
+    @property
+    def signs(self) -> tuple[int, ...]:
+        """What ± has to stand for in turn."""
+        return (1, -1) if self.holds(r"\pm", r"\mp") else (1,)
+
+    @property
+    def sides(self) -> list["Syntax"]:
+        """Of a chain."""
+        return [link.parts[0] for link in self.parts if link.parts]
+
+    @property
+    def is_all_equals(self) -> bool:
+        """Of a chain."""
+        return all(link.kind in ("=", r"\approx", "?") for link in self.parts[1:])
 
 
 def joined(kind: str, *links: tuple[str, Syntax]) -> Syntax:

@@ -13,6 +13,8 @@ _REPEATING = (
     rf"(\d*[.,]\d*?)(‾\{{\d+\}}|‾\d|(?:‾\{{\d\}}){{2,}}|˙\{{\d+\}}(?!\d*˙)|{_DOTTED}(?:\d*{_DOTTED})*)(?![\d‾])"
 )
 _MIXED = (r" ?⁄\{(\d+)\}\{(\d+)\}", r"\{⁄\{(\d+)\}\{(\d+)\}\}", r"⁄(\d) ?(\d)", r"\{(\d+)/(\d+)\}")
+_USUAL_FACTORS = (".5", ".25", ".75", "3.14", "9.8", "9.81")
+"""Before a bracket these are more often multiplied than the start of a repeating decimal."""
 _MIXED_WITH_A_SLASH = r" (\d+)/(\d+)(?![.,]?\d)"
 _NEXT_EQUATION = rf",(?=[^,=<>≤≥]*{LETTER}[^,=<>≤≥]*[=<>≤≥]|\d+[<≤]{LETTER})"
 
@@ -22,7 +24,7 @@ def number(cursor: Cursor, in_a_list: bool) -> Syntax:
     first, at = cursor.index, cursor.at
     if marked := cursor.takes(_REPEATING):
         return _repeating(marked[1], re.sub(r"\D", "", marked[2]), at)
-    is_script = cursor.peek(-1) in ("^", "_")
+    is_script = cursor.sees(r"(?<=[\^_])|(?<=[\^_]-)")
     text = _digits(cursor, in_a_list)
     plain = numeral(text, at)
     if _EXPONENT.fullmatch(cursor.peek()):
@@ -73,7 +75,7 @@ def _comma_separates(cursor: Cursor) -> bool:
     else:
         return False
     if separates:
-        cursor.show(cursor.index - 1, "", " ")
+        cursor.show_after_the_next(" ")
     return separates
 
 
@@ -84,8 +86,10 @@ def _repeating(start: str, period: str, at: int) -> Syntax:
 
 
 def _bracketed(cursor: Cursor, text: str, bracketed: re.Match[str], first: int, at: int) -> Syntax:
-    """`0.1(6)` is a sixth, or 0.1 times 6."""
-    if not text.endswith(".") and not cursor.assumes("repeating", usually=True):
+    """`0.1(6)` is a sixth, or 0.1 times 6. No one would write 2.4(4) or 0.2(10) for a repeating decimal."""
+    period = bracketed[1]
+    is_a_product = period[-1] in (text[-1], "0") or (text.endswith(_USUAL_FACTORS) and period not in ("3", "6"))
+    if not text.endswith(".") and not cursor.assumes("repeating", usually=not is_a_product):
         cursor.show(first, "", "×")
         return numeral(text, at)
     cursor.index = bracketed.end()

@@ -84,7 +84,7 @@ def statements(tokens: Sequence[Token], functions: Mapping[str, int]) -> list[St
 def _statement(tokens: Sequence[Token], functions: Mapping[str, int], habit: str | None) -> Statement:
     if len(tokens) > limits.EXPRESSION_TOKENS:
         raise Refusal(f"longer than {limits.EXPRESSION_TOKENS:,} symbols")
-    spelled, products = with_words(tokens)
+    spelled, products = with_words(tokens, functions)
     cursor = Cursor(spelled, habit)
     grammar = Expressions(cursor, functions)
     numbered = _takes_a_question_number(cursor)

@@ -16,6 +16,7 @@ _ACCENTS = {"\u0307": r"\dot", "\u0305": r"\overline", "\u0304": r"\overline"}
 _FACTORIAL = r"(?<=[\d)nkm!])!(?==)"
 _PIECE = re.compile(
     rf"\^\s*\\circ|\^\s*\{{\s*\\circ\s*\}}|\{{,\}}|\\[a-zA-Z]+|\\.|\*\*|{_FACTORIAL}|<=>|[<>!=~:]=|=>|=<|->|\+/-|\.{{3,}}"
+    r"|(?<![\w)])[²³⁴⁵⁶⁷⁸⁹]√"
     rf"|(?<=\d)[eE][-+]?\d{{1,9}}(?![\d.])|\d[{''.join(_ACCENTS)}]|[{_SCRIPTS['^']}]+|[{_SCRIPTS['_']}]+|\S"
 )
 _SPELLINGS = {glyph: latex for latex, glyph in TYPED_ONLY.items()} | {
@@ -24,6 +25,7 @@ _SPELLINGS = {glyph: latex for latex, glyph in TYPED_ONLY.items()} | {
     "⁄": "/", "—": "-", "•": r"\cdot", "✕": r"\times", "∕": "/", "'": r"\prime", "’": r"\prime", "⩽": r"\leq",
     "⩾": r"\geq", "≦": r"\leq", "≧": r"\geq", "≃": r"\approx", "≒": r"\approx", "☐": r"\square", "▢": r"\square",
     "⬜": r"\square", "=>": r"\Rightarrow", "<=>": r"\Rightarrow", "⇔": r"\Rightarrow", "⟹": r"\Rightarrow",
+    "~": r"\approx", "~=": r"\approx", r"\sim": r"\approx",
     "⋯": r"\ldots", "…": r"\ldots", r"\dfrac": r"\frac", r"\tfrac": r"\frac", r"\cfrac": r"\frac",
     r"\nicefrac": r"\frac", r"\dbinom": r"\binom", r"\tbinom": r"\binom", r"\bar": r"\overline", r"\lvert": "|",
     r"\rvert": "|", r"\leqslant": r"\leq", r"\geqslant": r"\geq", r"\degree": DEGREE, r"\Box": r"\square",
@@ -93,6 +95,8 @@ def _spelled(piece: str) -> list[str]:
         return _SEVERAL[piece].split()
     if "circ" in piece:
         return [DEGREE]
+    if piece[1:] == "√":
+        return [r"\sqrt", "[", unicodedata.normalize("NFKC", piece[0]), "]"]
     if piece.startswith("..."):
         return [r"\ldots"]
     if piece[-1] in _ACCENTS and piece[0].isdigit():

@@ -1,7 +1,7 @@
 """Runs of letters as the names, words and products that they spell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from inkcalc.calc.syntax.nodes import ARGUMENT_COUNTS, FUNCTIONS, INVERTIBLE, is_digit
 from inkcalc.maths.glyphs import DEGREE, GREEK, SPACE, glyph_of
@@ -30,6 +30,7 @@ _WHOLE_WORDS = {
 _LOOK_LIKE_PRODUCTS = {
     "is", "it", "to", "if", "in", "on", "no", "cm", "mm", "km", "kg", "ml", "ft", "oz", "lb", "hr", "hrs", "mph", "kph",
     "add", "bad", "day", "pie", "pies", "pig", "pin", "tank", "secs", "logs", "mins", "sums", "rad", "why", "try",
+    "Re", "Im",
 }  # fmt: skip
 _USUAL_FACTORS = set("abcdxyz")
 _LONGEST_PRODUCT = 4
@@ -41,7 +42,7 @@ def is_word(text: str) -> bool:
     return text.startswith(r"\text{") and not text.startswith(r"\text{ ")
 
 
-def with_words(tokens: Sequence[Token]) -> tuple[list[Token], list[str]]:
+def with_words(tokens: Sequence[Token], defined: Container[str]) -> tuple[list[Token], list[str]]:
     """Each name or word as one token; and the runs that were left as products though they might be words."""
     tokens = _with_degrees(tokens)
     spelled = "".join(token.text if len(token.text) == 1 else "¤" for token in tokens)
@@ -55,7 +56,10 @@ def with_words(tokens: Sequence[Token]) -> tuple[list[Token], list[str]]:
             stop -= 2
         elif following == "^" and run[0][-1] == "e" and run[0].lower() not in _WHOLE_WORDS:
             stop -= 1
-        pieces = _pieces(spelled[start:stop], following if stop == run.end() else "", spelled)
+        if run[0] in defined:
+            pieces, stop = [(0, rf"\text{{{run[0]}}}")], run.end()
+        else:
+            pieces = _pieces(spelled[start:stop], following if stop == run.end() else "", spelled)
         found += tokens[end:start]
         for offset, text in pieces:
             found.append(Token(text, tokens[start + offset].at))
@@ -68,14 +72,15 @@ def with_words(tokens: Sequence[Token]) -> tuple[list[Token], list[str]]:
 def _pieces(run: str, following: str, line: str) -> list[tuple[int, str]]:
     """The tokens that a run of letters spells, each with its offset in the run."""
     lowered = run.lower()
-    if following == "(" and lowered in _BEFORE_A_BRACKET:
+    if following in ("(", "{") and lowered in _BEFORE_A_BRACKET:
         return [(0, "\\" + _BEFORE_A_BRACKET[lowered])]
     if lowered in _WHOLE_WORDS:
         return [(0, _WHOLE_WORDS[lowered])]
     if unspaced := re.fullmatch("(or|and|of)[a-z]", run):  # ink has no spaces: x=2orx=3
         return [(0, _WHOLE_WORDS[unspaced[1]]), (len(run) - 1, run[-1])]
     word = [(0, rf"\text{{{run}}}")]
-    if run in _LOOK_LIKE_PRODUCTS or (lowered == "cost" and re.match(r"(?i)cost=(?!-?[01](?!\d)[^a-z]*$)", line)):
+    is_a_price = re.match(r"(?i)cost=(?!-?[01](\.\d+|/\d)?$|.*[t¤√])", line)  # and not cos t
+    if run in _LOOK_LIKE_PRODUCTS or (lowered == "cost" and is_a_price):
         return word
     pieces, end = [], 0
     for name in _NAME.finditer(run):

@@ -12,7 +12,7 @@ from inkcalc.calc.solve.algebra.conditions import places_between
 from inkcalc.calc.solve.algebra.exact import UNCONFIRMED, exact, readable, simplest
 from inkcalc.calc.solve.algebra.numeric import Real, real_of
 from inkcalc.calc.solve.algebra.patience import attempt
-from inkcalc.calc.solve.algebra.terms import STEPPED, Term, Value, constant, edges, symbol, term_of, variable
+from inkcalc.calc.solve.algebra.terms import CIRCULAR, STEPPED, Term, Value, constant, edges, symbol, term_of, variable
 from inkcalc.calc.solve.algebra.zeros import zeros_of
 from inkcalc.calc.syntax.nodes import Refusal
 
@@ -60,11 +60,23 @@ def integral(body: Term, name: str, low: Term, high: Term) -> Term:
             return constant(value)
         if rough is not None and value.is_finite is not False and _agree(real_of(value), rough):
             return constant(readable(value))
+        if rough is None and value.is_finite and _fades_to(body, name, ends, real_of(value)):
+            return constant(readable(value))
     if rough is None:
         raise Refusal("this integral does not converge, or not in a way that could be confirmed")
     if not is_accurate:
         raise Refusal(UNCONFIRMED)
     return constant(numeric.value_of(rough))
+
+
+def _fades_to(body: Term, name: str, ends: list[Real], expected: Real) -> bool:
+    """Quadrature cannot follow endless waves such as sin x / x, but it can once they are faded out smoothly."""
+    if not body.depends_through(*CIRCULAR):
+        return False
+    fading = term_of(sympy.exp(-((2 * symbol(name) / _MOST_PIECES) ** 8)))
+    low, high = (max(-_MOST_PIECES, min(end, _MOST_PIECES)) + 0 * expected for end in ends)
+    faded = _quadrature(body * fading, name, low, high)[0]
+    return faded is not None and numeric.are_close(faded, expected, 1e-4)
 
 
 def _agree(one: Real, other: Real) -> bool:

@@ -116,6 +116,8 @@ def solved(cases: Cases, name: str) -> Solution:
         return _with_least_period(solution)
     if reach is None or solution.is_identity or _is_bounded(cases, zeros, name, reach):
         return solution
+    if not solution.spans:
+        raise Refusal("no solution was found, but there were too many places to search")
     if solution.points is None:
         raise Refusal("the solution has no end of separate pieces, with no pattern")
     return replace(solution, is_whole=False)

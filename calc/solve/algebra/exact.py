@@ -101,6 +101,8 @@ def _forms(value: Value) -> list[Value]:
             return [expanded, value]
         return [value, expanded] if sympy.count_ops(value) < 4 else [value, expanded, sympy.simplify(value)]
     simplified = sympy.simplify(value)
+    if simplified.has(sympy.log) and (plain := sympy.cancel(sympy.expand_log(simplified, force=True))).is_Rational:
+        return [plain]
     expanded = sympy.expand(simplified)
     return [expanded] if expanded.is_polynomial() and len(expanded.args) <= _MOST_TERMS else [simplified]
 
@@ -137,7 +139,8 @@ def _is_confirmed(term: Term, value: Value) -> bool:
     except Refusal:
         return False
     if term.letters:
-        return numeric.are_equal(term, found)
+        evaluate = numeric.evaluator(found)
+        return all(evaluate(point) is not None for point, _ in numeric.samples(term)) and numeric.are_equal(term, found)
     for digits in _CHECK_DIGITS:
         written = numeric.evaluator(term, numeric.precise(digits), real=False)({})
         if written is not None and numeric.are_close(written, numeric.real_of(value, digits), 1e-25):

@@ -9,7 +9,7 @@ import mpmath
 
 from inkcalc.calc.solve.algebra import numeric
 from inkcalc.calc.solve.algebra.numeric import FLOATS, Real
-from inkcalc.calc.solve.algebra.terms import Term
+from inkcalc.calc.solve.algebra.terms import CIRCULAR, Term
 
 MOST_ZEROS = 40
 """A search that finds this many stops, as there may be no end to them."""
@@ -33,6 +33,8 @@ def _number_line() -> list[float]:
 
 
 _NUMBER_LINE = _number_line()
+_FOR_WAVES = [side * step / 10 for side in (-1, 1) for step in range(200, 1300)]
+"""Fine steps as far out as sin x needs to reach `MOST_ZEROS`."""
 
 
 def zeros(term: Term, name: str, period: float | None, edges: Sequence[float]) -> tuple[list[Real], bool]:
@@ -40,6 +42,8 @@ def zeros(term: Term, name: str, period: float | None, edges: Sequence[float]) -
     grid = _NUMBER_LINE
     if period:
         grid = [period * step / _STEPS_IN_A_PERIOD for step in range(-2, _STEPS_IN_A_PERIOD + 3)]
+    elif term.depends_through(*CIRCULAR):
+        grid = grid + _FOR_WAVES
     beside = [edge + side * 10.0**-power for edge in edges for side in (-1, 1) for power in range(1, 13)]
     grid = sorted({*grid, *edges, *beside})
     quick, careful = numeric.evaluator(term, FLOATS), numeric.evaluator(term)

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 import sympy
 
 from inkcalc.calc.answer import Answer
-from inkcalc.calc.solve import steps
 from inkcalc.calc.solve.algebra import numeric, systems
 from inkcalc.calc.solve.algebra.conditions import compared, tester
 from inkcalc.calc.solve.algebra.exact import exact, worked_out
 from inkcalc.calc.solve.algebra.numeric import real_of
 from inkcalc.calc.solve.algebra.terms import Value, constant, term_of
-from inkcalc.calc.solve.claims import Agreement, Side, checked, matches, sides_of
+from inkcalc.calc.solve.claims import Agreement, Side, checked, is_finished, matches, sides_of
 from inkcalc.calc.solve.meaning import Scope
 from inkcalc.calc.solve.problems import Problem
-from inkcalc.calc.solve.wording import ABOUT, answer, equals, listed, phrase
+from inkcalc.calc.solve.wording import answer, equals, listed, phrase
+from inkcalc.calc.solve.worksheet import steps
 from inkcalc.calc.syntax.nodes import Syntax
 from inkcalc.calc.syntax.parser import Statement
 
@@ -33,8 +33,10 @@ class Working:
     """The latest step has other solutions than the problem."""
     has_ended: bool = False
     """An answer was written, so a further equation is another problem."""
+    is_whole: bool = False
+    """The answers so far give every solution."""
     is_settled: bool = False
-    """That answer was right and whole, so a further x=… defines x."""
+    """They do so in their final form, so another value for x is a definition and not a slip."""
     found: frozenset[tuple[int, str]] = frozenset()
     """The (solution, unknown) pairs that answers have given so far."""
     partial: dict[int, Answer] = field(default_factory=dict)
@@ -43,16 +45,22 @@ class Working:
     def copy(self) -> "Working":
         return replace(self, posed=dict(self.posed), partial=dict(self.partial))
 
+    @property
+    def letters(self) -> set[str]:
+        return {name for line in self.posed.values() for chain in line.chains for name in chain.letters()}
+
     def problem(self, scope: Scope) -> Problem:
         return Problem(list(self.posed.values()), scope)
 
     def mark(self, index: int, statement: Statement, scope: Scope) -> Answer | None:
         """None if the line is no step of this problem."""
-        if not self.posed or not (problem := self.problem(scope)).unknowns:
+        if not self.posed or statement.chains[0].holds("derivative", "prime", "int"):
+            return None
+        if not (problem := self.problem(scope)).unknowns:
             return None
         if claims := _claims(statement, problem, scope):
             is_open = problem.assignments.is_open
-            made = None if is_open or self.is_settled else self._mark_answer(index, statement, claims, problem, scope)
+            made = None if is_open else self._mark_answer(index, statement, claims, problem, scope)
         elif not (line := self._as_a_step(statement, problem, scope)):
             return None
         elif len(problem.unknowns) == 1:
@@ -78,11 +86,13 @@ class Working:
         self, index: int, statement: Statement, claims: list[_Claim], problem: Problem, scope: Scope
     ) -> Answer | None:
         for chain in statement.chains:
-            if len(chain.parts) > 2 and _subject(chain) is chain.parts[0].parts[0]:
+            if len(chain.parts) > 2 and _subject(chain) is chain.sides[0]:
                 rest = sides_of(replace(chain, parts=chain.parts[1:]), scope)
                 if len(rest) > 1 and not (made := checked(rest)).correct:
                     return made
         found, how = _matched(claims, problem, statement.either)
+        if found is None and self.is_settled:
+            return None
         if found is None:
             self.has_ended = True
             before = Problem([self.last], scope) if self.last else None
@@ -97,9 +107,10 @@ class Working:
         each = problem.assignments.each
         whole = answer(phrase(f"correct{how}: ", problem.row()), "", _only_value(claims, problem), correct=True)
         missing = [one for number, one in enumerate(each) if not any(number == at for at, _ in self.found)]
-        self.has_ended = self.is_settled = len(self.found) >= len(each) * len(problem.unknowns)
+        self.has_ended = self.is_whole = len(self.found) >= len(each) * len(problem.unknowns)
+        is_final = all(is_finished(chain.sides[-1]) for chain in statement.chains)
+        self.is_settled = self.is_whole and is_final and problem.assignments.is_whole
         if not missing or len(problem.unknowns) > 1 or not problem.assignments.is_whole:
-            self.is_settled &= problem.assignments.is_whole
             return whole
         self.partial[index] = replace(whole, step=True)
         others = listed((equals(n, v, n in problem.angles) for one in missing for n, v in one.items()), " or ")
@@ -111,7 +122,8 @@ class Working:
             return None
         if not line.is_equation and len(statement.chains) > 1 and not line.solution.spans:
             line = Problem([replace(statement, either=True)], scope)  # x<-2, x>2
-        is_answer = all(_subject(chain) for chain in statement.chains) and not problem.is_equation
+        is_posed_solved = all(_subject(chain) for each in self.posed.values() for chain in each.chains)
+        is_answer = all(_subject(chain) for chain in statement.chains) and not (problem.is_equation or is_posed_solved)
         is_attempt = statement.follows or is_answer or _is_an_attempt(before, line, name)
         loses_none, adds_none = compared(problem.cases, line.cases, name)
         if loses_none and adds_none and (problem.solution.spans or is_attempt):
@@ -125,7 +137,8 @@ class Working:
         if loses_none and problem.is_equation and not _is_polynomial(problem) and _keeps_to(before, line):
             self.last, self.has_strayed = statement, False  # both sides were squared, or multiplied by a divisor
             return answer(phrase("correct, but the first line allows only ", problem.row()), "", problem.value, True)
-        if adds_none and problem.is_equation and line.solution.spans and not self.has_strayed:
+        is_a_case = is_attempt or any(exact(side.term) == 0 for side in line.sides[0])
+        if adds_none and is_a_case and problem.is_equation and line.solution.spans and not self.has_strayed:
             return answer(phrase("correct for ", line.row(), "; ", "in all, ", problem.row()), "", correct=True)
         if not is_attempt:
             return None
@@ -187,8 +200,7 @@ def _carried(problem: Problem) -> Answer:
 
 def _subject(chain: Syntax) -> Syntax | None:
     """The lone letter of x=…, …=x or 1<x<2."""
-    sides = [link.parts[0] for link in chain.parts if link.parts]
-    return next((side for side in sides if side.kind in ("letter", "word") and side.text not in ("e", "i")), None)
+    return next((side for side in chain.sides if side.is_a_name and side.text not in ("e", "i")), None)
 
 
 def _claims(statement: Statement, problem: Problem, scope: Scope) -> list[_Claim]:
@@ -196,13 +208,13 @@ def _claims(statement: Statement, problem: Problem, scope: Scope) -> list[_Claim
     found = []
     for chain in statement.chains:
         subject, links = _subject(chain), [link for link in chain.parts if link.parts]
-        if not subject or len(links) < 2 or any(link.kind not in ("=", ABOUT) for link in links[1:]):
+        if not subject or len(links) < 2 or not chain.is_all_equals:
             return []
         name = subject.text if subject.text in problem.unknowns else subject.text.partition("_")[0]
         claim = next(link for link in links if link.parts[0] is not subject)
         if name not in problem.unknowns or claim.parts[0].letters() & set(problem.unknowns):
             return []
-        for sign in (1, -1) if claim.holds(r"\pm", r"\mp") else (1,):
+        for sign in claim.signs:
             (side,) = sides_of(replace(chain, parts=(claim,)), replace(scope, sign=sign))
             if side.term.letters:
                 return []
@@ -255,7 +267,7 @@ def _only_value(claims: list[_Claim], problem: Problem) -> Value | None:
 
 
 def _is_an_attempt(before: Problem, line: Problem, name: str) -> bool:
-    if len(line.cases) > 1:  # the factors are set to zero one by one
+    if len(line.cases) > 1 and len(before.solution.spans) > 1:  # the factors are set to zero one by one
         return True
     if not line.is_equation and not before.is_equation and before.solution.cuts == line.solution.cuts:
         return True

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from inkcalc.calc.answer import Answer
 from inkcalc.calc.solve.algebra.patience import attempt
-from inkcalc.calc.solve.meaning import CALCULUS, Scope
-from inkcalc.calc.solve.worksheet import Worksheet
+from inkcalc.calc.solve.meaning import CALCULUS
+from inkcalc.calc.solve.worksheet.lines import Outcome, outcome_of
+from inkcalc.calc.solve.worksheet.sheet import Worksheet
 from inkcalc.calc.syntax.nodes import TRIGONOMETRY
 from inkcalc.calc.syntax.parser import Statement, statements
 from inkcalc.maths.tree import Token
@@ -15,13 +16,11 @@ _ONLY_TO_ACQUIT = ("list of roots", "cut off")
 """These other readings are too rare to mention, but a line that is right by one of them is not marked wrong."""
 _INVERSES = tuple(f"arc{name}" for name in TRIGONOMETRY)
 
-_Outcome = tuple[Answer, Worksheet]
 
-
-def answered(sheet: Worksheet, index: int, tokens: Sequence[Token]) -> _Outcome:
+def answered(sheet: Worksheet, index: int, tokens: Sequence[Token]) -> Outcome:
     """The answer, and the worksheet as it is after the line. The one given is left as it was. Raises `Refusal`."""
     usual, *others = statements(tokens, sheet.argument_counts)
-    made, after = _tried(sheet, index, usual)
+    made, after = outcome_of(sheet, index, usual)
     notes = list(usual.notes)
     for other, outcome in _other_outcomes(sheet, index, others, made.correct is False):
         if outcome and made.correct is False and outcome[0].correct:
@@ -34,7 +33,7 @@ def answered(sheet: Worksheet, index: int, tokens: Sequence[Token]) -> _Outcome:
             notes.append(f"{other.explicit} would give {outcome[0].result}")
     if (made.correct is False or _is_a_bare_angle(sheet, usual)) and _has_angles(sheet, usual):
         unit = "radians" if sheet.degrees else "degrees"
-        if outcome := attempt(lambda: _tried(replace(sheet, degrees=not sheet.degrees), index, usual)):
+        if outcome := attempt(lambda: outcome_of(replace(sheet, degrees=not sheet.degrees), index, usual)):
             if made.correct is False and outcome[0].correct:
                 return _qualified(outcome[0], f" in {unit}"), replace(outcome[1], degrees=sheet.degrees)
             if outcome[0].result != made.result and not sheet.degrees:
@@ -43,28 +42,25 @@ def answered(sheet: Worksheet, index: int, tokens: Sequence[Token]) -> _Outcome:
     return made, after
 
 
-def _tried(sheet: Worksheet, index: int, statement: Statement) -> _Outcome:
-    after = sheet.copy()
-    return after.answer(index, statement), after
-
-
 def _other_outcomes(
     sheet: Worksheet, index: int, others: list[Statement], is_wrong: bool
-) -> Iterator[tuple[Statement, _Outcome | None]]:
+) -> Iterator[tuple[Statement, Outcome | None]]:
     for other in others:
         if is_wrong or other.habit not in _ONLY_TO_ACQUIT:
-            yield other, attempt(lambda: _tried(sheet, index, other))  # noqa: B023
+            yield other, attempt(lambda: outcome_of(sheet, index, other))  # noqa: B023
 
 
 def _has_angles(sheet: Worksheet, statement: Statement) -> bool:
-    scope = Scope(sheet.formulas | sheet.given, sheet.functions)
+    scope = sheet.scope()
     nodes = [chain for line in (statement, *sheet.working.posed.values()) for chain in line.chains]
-    return any(scope.holds(node, *TRIGONOMETRY, *_INVERSES) for node in (*nodes, *(sheet.run or ())))
+    if sheet.run:
+        nodes += [sheet.run.first, sheet.run.latest]
+    return any(scope.holds(node, *TRIGONOMETRY, *_INVERSES) for node in nodes)
 
 
 def _is_a_bare_angle(sheet: Worksheet, statement: Statement) -> bool:
     """Whether the line has something like sin 30, which was more likely meant in degrees."""
-    scope = Scope(sheet.formulas | sheet.given, sheet.functions)
+    scope = sheet.scope()
     for chain in statement.chains:
         angles = [node.parts[0] for node in chain.walk() if node.kind in TRIGONOMETRY]
         if chain.holds(*CALCULUS) or scope.holds(chain, "°"):

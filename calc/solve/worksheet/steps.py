@@ -23,7 +23,7 @@ def is_an_attempt(before: Sequence[Side], after: Sequence[Side], name: str) -> b
     old, new = ([sympy.expand(exact(side.term)) for side in sides] for sides in (before, after))
     if len(old) != len(new):
         return False
-    if _moves_terms(old, new) or _scales_some_terms(old, new, letter):
+    if _moves_terms(before, after) or _scales_some_terms(old, new, letter):
         return True
     gaps = [sympy.expand(values[0] - values[1]) for values in (old, new)]
     degrees = [sympy.degree(gap, letter) if gap.is_polynomial(letter) else None for gap in gaps]
@@ -56,15 +56,17 @@ def _work_left(sides: Sequence[Side]) -> int:
     return sum(count(side.written) for side in sides)
 
 
-def _sizes(value: Value) -> Counter[Value]:
-    """Its terms, without their signs."""
-    return Counter(-term if term.could_extract_minus_sign() else term for term in sympy.Add.make_args(value) if term)
+def _sizes(side: Side) -> Counter[Value]:
+    """Its terms as they were written, without their signs."""
+    terms = [exact(term) for term in (side.term.parts if side.term.kind == "add" else [side.term])]
+    return Counter(-term if term.could_extract_minus_sign() else term for term in terms if term != 0)
 
 
-def _moves_terms(old: list[Value], new: list[Value]) -> bool:
-    """The same terms on other sides, as from 5x − 3 = 2x + 9 to 5x + 2x = 9 − 3."""
-    before, after = [_sizes(value) for value in old], [_sizes(value) for value in new]
-    return before != after and sum(before, Counter()) == sum(after, Counter()) and sum(before, Counter()).total() > 2
+def _moves_terms(before: Sequence[Side], after: Sequence[Side]) -> bool:
+    """The same terms on other sides, or one of them added to both: from 5x − 3 = 9 to 5x = 9 − 3."""
+    old, new = [_sizes(side) for side in before], [_sizes(side) for side in after]
+    all_old, all_new = sum(old, Counter()), sum(new, Counter())
+    return old != new and set(all_old) == set(all_new) and all_new >= all_old and all_old.total() > 2
 
 
 def _scales_some_terms(old: list[Value], new: list[Value], letter: Value) -> bool:
