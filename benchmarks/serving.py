@@ -7,17 +7,20 @@ import re
 import subprocess
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
 from common import COMMAND, say
 
 from inkcalc.augment import starter
-from inkcalc.data import store
 from inkcalc.loading import load
+from inkcalc.strokes import resample
 from inkcalc.symbols import SETS
 
 WRITERS, RATE, SECONDS = 200, 500, 12
+POLL_EVERY = 10 * RATE // WRITERS
+"""Samples to a poll, as each page polls every ten seconds."""
 
 
 @contextmanager
@@ -31,20 +34,37 @@ def server(port):
             process.kill()
 
 
+def cpu_seconds(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 async def writer(link, todo, waits):
-    """Sends its samples on schedule, taking each off `todo` once acknowledged. Waits count from when it was due."""
+    """Sends its samples on schedule, taking each off `todo` once acknowledged. Waits count from when it was due.
+
+    As the page does, it has each sample checked, stands by a queried one, and asks for the state now and then.
+    """
+
+    async def ask(route, body=""):
+        start = f"{'POST' if body else 'GET'} {link.path}{route} HTTP/1.1"
+        requests.write(f"{start}\r\nHost: a\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+        headers = await replies.readuntil(b"\r\n\r\n")
+        await replies.readexactly(int(re.search(rb"content-length: (\d+)", headers)[1]))
+        return int(headers.split()[1])
+
     try:
         replies, requests = await asyncio.open_connection(link.hostname, link.port)
         while todo:
             due, body = todo[0]
             await asyncio.sleep(due - time.perf_counter())
-            requests.write(
-                f"POST {link.path}samples HTTP/1.1\r\nHost: a\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
-            )
-            assert b" 200 " in (await replies.readuntil(b"\r\n\r\n")).splitlines()[0]
-            await replies.readuntil(b"}")
+            if (status := await ask("samples", body)) == 409:
+                status = await ask("samples", body.replace('"sure": false', '"sure": true'))
+            assert status == 200
             waits.append(time.perf_counter() - due)
             todo.pop(0)
+            if len(waits) % POLL_EVERY == 0:
+                await ask("state")
+                await ask("me", json.dumps({"secret": json.loads(body)["secret"]}))
     except (OSError, asyncio.IncompleteReadError):
         pass
 
@@ -58,17 +78,24 @@ async def room(link, queues, waits, process=None):
     await asyncio.gather(*(writer(link, todo, waits) for todo in queues))
 
 
-def a_roomful():
+def a_roomful(checked=True):
+    """Unless they are `checked`, samples are sent as a script sends them, and none is queried."""
     drawn, queues, waits = starter.samples(SETS["default"], 4).samples, [[] for _ in range(WRITERS)], []
     for number in range(RATE * SECONDS):
         sample = drawn[number % len(drawn)]
-        body = {"secret": f"s{number % WRITERS}", "id": str(number), "label": sample.label}
-        queues[number % WRITERS].append((0, json.dumps(body | {"strokes": store.listed(sample.strokes)})))
+        strokes = (resample(sample.strokes, 30) * 60).round(2)
+        times = 16 * np.arange(strokes[..., 0].size).reshape(-1, 30)
+        body = {"secret": f"s{number % WRITERS}", "id": str(number), "label": sample.label, "sure": not checked}
+        body |= {"strokes": strokes.tolist(), "times": times.tolist(), "pad": [100, 130], "device": "touch"}
+        queues[number % WRITERS].append((0, json.dumps(body)))
     os.sync()  # or the first samples wait for whatever was written before
     with server(0) as (process, link):
         asyncio.run(room(link, queues, waits, process))
     say("at the kill", f"{len(waits):,} acknowledged, {len(load('data')):,} on disk")
-    with server(link.port):
+    with server(link.port) as (process, _):
+        before, left = cpu_seconds(process), sum(map(len, queues))
         asyncio.run(room(link, queues, waits))
+        each = (cpu_seconds(process) - before) / left
+    say("the server's CPU", f"{1000 * each:.2f} ms a sample, {each * RATE:.0%} of a core")
     say("after the restart", f"{RATE * SECONDS:,} sent, {len(waits):,} acknowledged, {len(load('data')):,} on disk")
     say("until acknowledged", "median {:.1f} ms, p99 {:.1f} ms".format(*1000 * np.percentile(waits, [50, 99])))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from inkcalc import bitmap
+from inkcalc.bitmap import Pixels
 from inkcalc.collector.prompts import Prompt
 from inkcalc.data.store import Record
 from inkcalc.model import Model
@@ -19,6 +19,9 @@ TAP = 6
 _DOTS = {"÷": 2, "i": 1, "j": 1, "!": 1, "?": 1, ";": 2, "%": 2, ":": 2, "…": 3, ".": 1, "·": 1, ",": 1, "′": 1, "°": 1}
 """The taps that may belong to each glyph. The other built-in symbols have none."""
 _ONLY_DOTS = (":", ";", "…", ".", "·", ",", "′", "°")
+_ONE_DOT = (".", "·")
+_LARGEST_DOT = 20
+"""These two are stored as a dot whatever was drawn, so only their size can tell that it was something else."""
 _TOUCHING = 0.15
 """A tap this close to the ink, as a share of the drawing's size, is the pen bouncing and stays."""
 _SCRIBBLE = 6
@@ -31,7 +34,7 @@ On CROHME 2013's digits and operators this asks about 0.6% of the right drawings
 
 
 def is_tap(stroke: Stroke) -> bool:
-    return _size([stroke]) < TAP
+    return bool((stroke.max(0) - stroke.min(0)).max() < TAP)
 
 
 def takes_taps(prompt: Prompt) -> bool:
@@ -66,24 +69,36 @@ def part_of(record: Record, chosen: list[int]) -> Record:
     return replace(record, strokes=[record.strokes[at] for at in chosen], pen=pen)
 
 
-def query(prompt: Prompt, strokes: Strokes, model: Model, table: SymbolTable) -> str:
-    """Why the drawing is plainly not its prompt, as a sentence for the writer; empty if it may well be."""
-    if not is_drawing(prompt, strokes):
+def query_of_ink(prompt: Prompt, strokes: Strokes) -> str:
+    """Why the strokes are plainly not the prompt, as a sentence for the writer; empty if they may well be."""
+    taps, size = sum(map(is_tap, strokes)), _size(strokes)
+    if taps == len(strokes) and not takes_taps(prompt):
         return "This is only a dot."
-    lengths = np.linalg.norm(np.diff(resample(strokes, 200), axis=1), axis=2).sum(1)
-    if _size(strokes) >= TAP and lengths.max() > _SCRIBBLE * _size(strokes):
+    # The tremor in a slow stroke adds to its length, so a long one is measured again without it.
+    if (
+        size >= TAP
+        and _longest(strokes) > _SCRIBBLE * size
+        and _longest(list(resample(strokes, 200))) > _SCRIBBLE * size
+    ):
         return "This looks like a scribble."
-    if prompt.is_sum:
-        return "This looks unfinished." if len(strokes) < len(prompt.symbols) else ""
-    if (dots := _dots_of(prompt)) and sum(map(is_tap, strokes)) > dots:
+    if prompt.is_sum and len(strokes) < len(prompt.symbols):
+        return "This looks unfinished."
+    if (dots := _dots_of(prompt)) and taps > dots:
         return "This has a dot too many."
-    if prompt.name not in model.classes or (takes_taps(prompt) and all(map(is_tap, strokes)) and len(strokes) == dots):
+    if prompt.glyph in _ONE_DOT and size > _LARGEST_DOT:
+        return "This is more than a dot."
+    return ""
+
+
+def query_of_shape(prompt: Prompt, pixels: Pixels, model: Model, table: SymbolTable) -> str:
+    """The same for a symbol's bitmap, where the model knows its class."""
+    if prompt.name not in model.classes or prompt.glyph in _ONE_DOT:
         return ""
-    chances = np.exp(model.scores(bitmap.from_strokes(strokes, UNIT)[None])[0])
-    likeliest = table[model.classes[chances.argmax()]]
+    chances = np.exp(model.scores(pixels[None])[0])
     if chances[model.classes.index(prompt.name)] >= _IMPLAUSIBLE:
         return ""
     alike = [_look_alike(prompt.symbols[0], table[name]) for name in model.classes]
+    likeliest = table[model.classes[chances.argmax()]]
     return f"This looks more like {likeliest.glyph}" if chances[alike].sum() < _IMPLAUSIBLE else ""
 
 
@@ -99,3 +114,7 @@ def _dots_of(prompt: Prompt) -> int | None:
 def _size(strokes: Strokes) -> float:
     box = bounds(strokes)
     return float((box[2:] - box[:2]).max())
+
+
+def _longest(strokes: Strokes) -> float:
+    return max(float(np.hypot(*(stroke[1:] - stroke[:-1]).T).sum()) for stroke in strokes)

@@ -4,16 +4,18 @@ import random
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from inkcalc import bitmap
 from inkcalc.collector import checks
 from inkcalc.collector.inventory import Inventory
 from inkcalc.collector.prompts import Prompt, next_sum, next_symbol
 from inkcalc.data import store
 from inkcalc.data.terms import terms_of
-from inkcalc.disk.files import write_whole
+from inkcalc.disk.files import sync_folder, write_whole
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import inkml
 from inkcalc.model import Model, shipped
@@ -22,10 +24,17 @@ from inkcalc.symbols import symbol_set, table_of
 
 SUMS = ".sums"
 """Whole sums lie in this folder. Loading passes over it, or their symbols would count twice."""
+STALE = 2
+"""Seconds for which a server may not know what other programs did to the folder. Listing it for every request would
+cost too much."""
 
 _SHARE_OF_SYMBOLS = 48
 _SHARE_OF_SUMS = 12
 """Each about two minutes of writing."""
+
+
+class Queried(InkcalcError):
+    """The drawing is not saved until the writer says that it is meant. The message tells them why."""
 
 
 class SumReader(Protocol):
@@ -119,52 +128,65 @@ class Collection:
             prompts.append(self.prompt_of(names))
         return prompts[showing:]
 
-    def query(self, prompt: Prompt, strokes: Strokes) -> str:
-        """Why the writer should be asked before this drawing is saved; empty if there is no reason."""
-        if query := checks.query(prompt, strokes, self._model, self.table):
-            return query
-        if prompt.is_sum and self.reader:
-            # A sum that cannot be cut is still kept under its prompt, so it has to say that.
-            reader = self.reader()
-            if not reader.align(strokes, prompt.latex) and reader.likeness(strokes, prompt.latex) < 1:
-                return "This reads as something else."
-        return ""
+    def save(self, prompt: Prompt, record: store.Record, key: str, ask: bool = False) -> Path:
+        """Store a drawing: one sample, or a sum with its samples. A failure raises OSError and leaves nothing.
 
-    def save(self, prompt: Prompt, record: store.Record, key: str) -> Path:
-        """Store a drawing: one sample, or a sum with its samples. A failure raises OSError and leaves nothing."""
-        written: list[Path] = []
+        With `ask`, a drawing that is plainly not its prompt raises `Queried`, and is not stored.
+        """
+        if ask and (query := checks.query_of_ink(prompt, record.strokes)):
+            raise Queried(query)
+        files = (self._sum_files if prompt.is_sum else self._symbol_files)(prompt, record, key, ask)
         try:
-            if prompt.is_sum:
-                self._save_sum(prompt, record, key, written)
-            else:
-                written.append(store.save(self.data, prompt.name, record, checks.UNIT, key))
+            for file, content in files.items():
+                write_whole(self.data / file, content)
         except OSError:
-            for path in written:
-                path.unlink(missing_ok=True)
+            for file in files:
+                with suppress(OSError):
+                    (self.data / file).unlink()
             raise
         with self.lock:
-            for path in written:
-                self.inventory.add(f"{path.parent.name}/{path.name}")
-        return written[-1]
+            for file in files:
+                self.inventory.add(file)
+        return self.data / next(reversed(files))
+
+    def files_of(self, writer: str, key: str | None = None) -> list[str]:
+        """Where one drawing or all of a writer's are now. The folder is listed again only if one has moved."""
+        with self.lock:
+            if not all((self.data / file).exists() for file in self.inventory.files_of(writer, key)):
+                self.inventory.refresh()
+            return self.inventory.files_of(writer, key)
 
     def delete(self, writer: str, key: str | None = None) -> int:
         """Delete one drawing or all of a writer's, wherever the owner has moved them. Returns how many went."""
         with self.lock:
-            self.inventory.refresh()
-            before = len(self.inventory.drawings.get(writer, ()))
-            for file in self.inventory.files_of(writer, key):
+            self.inventory.refresh(STALE)
+            files, before = self.files_of(writer, key), len(self.inventory.drawings.get(writer, ()))
+            for file in files:
                 (self.data / file).unlink(missing_ok=True)
                 self.inventory.discard(file)
+            for folder in {(self.data / file).parent for file in files}:
+                sync_folder(folder)
             return before - len(self.inventory.drawings.get(writer, ()))
 
-    def _save_sum(self, prompt: Prompt, record: store.Record, key: str, written: list[Path]) -> None:
-        """The sum itself is written last, so its file tells that the rest is there."""
-        ink = (self.reader().align(record.strokes, prompt.latex) if self.reader else None) or inkml.Ink(record.strokes)
+    def _symbol_files(self, prompt: Prompt, record: store.Record, key: str, ask: bool) -> dict[str, bytes]:
+        pixels = bitmap.of_class(prompt.name, record.strokes, checks.UNIT)
+        if ask and (query := checks.query_of_shape(prompt, pixels, self._model, self.table)):
+            raise Queried(query)
+        return {f"{prompt.name}/{store.name_of(record.writer, key)}": store.encode(pixels, record)}
+
+    def _sum_files(self, prompt: Prompt, record: store.Record, key: str, ask: bool) -> dict[str, bytes]:
+        """The sum itself comes last, so its file tells that the rest is there."""
+        reader = self.reader() if self.reader else None
+        ink = reader.align(record.strokes, prompt.latex) if reader else None
+        # A sum that cannot be cut is still kept under its prompt, so it has to say that.
+        if ask and reader and not ink and reader.likeness(record.strokes, prompt.latex) < 1:
+            raise Queried("This reads as something else.")
+        ink, files = ink or inkml.Ink(record.strokes), {}
         for place, (group, label) in enumerate(zip(ink.groups, ink.labels, strict=True)):
             if label in self.symbols:
-                written.append(store.save(self.data, label, checks.part_of(record, group), key=f"{key}-{place}"))
+                part, name = checks.part_of(record, group), store.name_of(record.writer, f"{key}-{place:02}")
+                files[f"{label}/{name}"] = store.encode(bitmap.of_class(label, part.strokes), part)
         ink.pen = record.pen
         ink.notes = {"truth": prompt.latex, "prompt": prompt.name, "writer": record.writer, "device": record.device}
-        path = store.path_of(self.data, SUMS, record.writer, key).with_suffix(".inkml")
-        write_whole(path, inkml.write(ink, self.table))
-        written.append(path)
+        name = store.name_of(record.writer, key).removesuffix(".png")
+        return files | {f"{SUMS}/{name}.inkml": inkml.write(ink, self.table)}

@@ -1,5 +1,6 @@
 """Reviewing a data set, with no display. Every edit only moves files, so it can be undone until a purge."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -61,7 +62,7 @@ class Edits:
         self._apply(Edit(f"Restored {counted(len(targets), 'sample')}"), targets)
 
     def is_blocked(self, writer: str) -> bool:
-        return (self.data / BLOCKED / writer).is_dir()
+        return os.path.isdir(f"{self.data}/{BLOCKED}/{writer}")  # noqa: PTH112  (asked twice for every upload)
 
     def block(self, writer: str, files: Iterable[str]) -> int:
         """Refuse the writer from now on, and set their `files` aside. Returns how many that were."""

@@ -4,7 +4,7 @@ import secrets
 from pathlib import Path
 
 from inkcalc.collector import checks
-from inkcalc.collector.collection import Collection
+from inkcalc.collector.collection import Collection, Queried
 from inkcalc.collector.prompts import Prompt
 from inkcalc.data.pen import Pen
 from inkcalc.data.store import Record
@@ -51,10 +51,11 @@ class Session:
     def hand_in(self, strokes: Strokes, device: str, pen: Pen | None, box: int, sure: bool = False) -> str:
         """Save the drawing without stray taps, or return the query that the writer has to answer by being `sure`."""
         record = checks.without_stray_taps(self.prompts[box], Record(list(strokes), self.writer.id, device, pen))
-        query = "" if sure else self.collection.query(self.prompts[box], record.strokes)
-        if not query:
-            self._keep(record, box)
-        return query
+        try:
+            self._keep(record, box, ask=not sure)
+        except Queried as query:
+            return str(query)
+        return ""
 
     def skip(self, box: int = 0) -> None:
         showing = [*self.prompts[box + 1 :], *self.prompts[: box + 1]]
@@ -85,9 +86,9 @@ class Session:
     def recount(self) -> None:
         self.counts = self.collection.counts()
 
-    def _keep(self, record: Record, box: int) -> Path:
+    def _keep(self, record: Record, box: int, ask: bool = False) -> Path:
         key = secrets.token_hex(8)
-        path = self.collection.save(self.prompts[box], record, key)
+        path = self.collection.save(self.prompts[box], record, key, ask)
         self.saved.append((self.prompts[box], key))
         self.writer_before = None
         self.recount()

@@ -15,10 +15,11 @@ from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
 from inkcalc import limits
+from inkcalc.collector.collection import Queried
 from inkcalc.collector.review import Suspicion
 from inkcalc.collector.server import uploads
 from inkcalc.collector.server.access import RateLimit, Tokens, is_remote
-from inkcalc.collector.server.intake import Blocked, Intake, Paused, Queried
+from inkcalc.collector.server.intake import Blocked, Intake, Paused
 from inkcalc.collector.server.owner import Owner
 from inkcalc.collector.server.uploads import Upload
 from inkcalc.errors import InkcalcError

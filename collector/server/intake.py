@@ -8,7 +8,7 @@ from typing import Any
 
 from inkcalc import bitmap, limits
 from inkcalc.collector import checks
-from inkcalc.collector.collection import Collection, facts_for_writers
+from inkcalc.collector.collection import STALE, Collection, facts_for_writers
 from inkcalc.collector.prompts import FILLERS, Prompt
 from inkcalc.collector.review import Edits
 from inkcalc.collector.server import cards, uploads
@@ -18,16 +18,8 @@ from inkcalc.disk.files import write_whole
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import png
 
-STALE = 2
-"""Seconds for which the server may not know what other programs did to the folder. Listing it costs too much to do
-for every request."""
-
 _PROMPTS_AHEAD = 60
 _TAKEN_BACK_REMEMBERED = 10_000
-
-
-class Queried(InkcalcError):
-    """The drawing is not saved until the writer says that it is meant."""
 
 
 class Blocked(InkcalcError):
@@ -70,18 +62,16 @@ class Intake:
         ]
         with self.collection.lock:
             people = sum(map(bool, self.collection.inventory.drawings.values()))
-        return self._settings | {
-            "symbols": symbols,
-            "total": sum(counts.values()),
-            "people": people,
-            "paused": self.paused,
-        }
+            sizes = self.collection.inventory.sizes()
+        total = sum(size for folder, size in sizes.items() if folder and not folder.startswith("."))
+        return self._settings | {"symbols": symbols, "total": total, "people": people, "paused": self.paused}
 
     def state(self) -> dict[str, Any]:
         """What a page needs, with enough prompts to carry on while the network is down."""
-        prompts = self.collection.prompts(_PROMPTS_AHEAD, self.collection.counts(STALE))
+        progress = self.progress()
+        prompts = self.collection.prompts(_PROMPTS_AHEAD, {one["name"]: one["count"] for one in progress["symbols"]})
         shown = {prompt.name: _shown(prompt) for prompt in prompts}
-        return self.progress() | {"prompts": [prompt.name for prompt in prompts], "shown": shown}
+        return progress | {"prompts": [prompt.name for prompt in prompts], "shown": shown}
 
     def preview(self, upload: Upload) -> dict[str, str]:
         pixels = bitmap.of_class(self._prompt(upload).name, uploads.strokes_of(upload), checks.UNIT)
@@ -97,9 +87,7 @@ class Intake:
                 raise Paused("collecting is paused")
             if "sure" in upload:
                 record = checks.without_stray_taps(prompt, record)
-                if not upload["sure"] and (query := self.collection.query(prompt, record.strokes)):
-                    raise Queried(query)
-            self.collection.save(prompt, record, key)
+            self.collection.save(prompt, record, key, ask=not upload.get("sure", True))
             with self.collection.lock:  # either can have happened while the file was written
                 if (writer, key) in self._taken_back or self.edits.is_blocked(writer):
                     self.collection.delete(writer, key)
@@ -148,11 +136,7 @@ class Intake:
 
     def _has(self, writer: str, key: str, prompt: Prompt) -> bool:
         """Whether the drawing is on disk whole, perhaps rejected or relabelled since."""
-        with self.collection.lock:
-            if self.collection.inventory.files_of(writer, key):
-                self.collection.inventory.refresh()
-            files = self.collection.inventory.files_of(writer, key)
-        return any(file.endswith(".inkml") or not prompt.is_sum for file in files)
+        return any(file.endswith(".inkml") or not prompt.is_sum for file in self.collection.files_of(writer, key))
 
     def _require_unblocked(self, writer: str) -> None:
         if self.edits.is_blocked(writer):

@@ -213,6 +213,36 @@ def test_calculate_has_a_steady_pad_scratch_out_and_correction(new_phone, shared
     assert pad.bounding_box() == place
 
 
+def test_an_unsure_reading_says_so_until_the_writer_chooses(new_phone, shared_link):
+    phone, rng = new_phone().open(shared_link), np.random.default_rng(1)
+    phone.page.tap("#to-calculate")
+    phone.context.set_offline(True)  # so that only the whole line is read
+    phone.write(phone.page.locator("#sum-pad"), [rng.uniform((at, 0), (at + 0.8, 1), (4, 2)) for at in range(4)])
+    phone.context.set_offline(False)
+    phone.says("#answers", "Unsure")
+    expect(phone.page.locator("#answers .bad")).to_have_count(0)
+    offer = phone.page.locator("#answers .readings button").nth(1)
+    chosen = offer.text_content()
+    offer.tap()
+    expect(phone.page.locator("#answers")).not_to_contain_text("Unsure")
+    phone.says("#answers", chosen)
+
+
+def test_a_sum_is_cut_into_samples_and_withdrawn_as_one(new_phone, tmp_path):
+    with serving("data", "--sums", "--symbols", "3 7 +") as (_, link, _):
+        phone = new_phone((568, 232)).open(link)
+        asked = phone.draw(0)
+        phone.page.tap("#save")
+        phone.says("#given", "1 of 12")
+        assert saved(tmp_path) == sorted(asked.split())
+        phone.page.reload()
+        phone.page.tap("#to-mine")
+        phone.page.tap("#drawings button")
+        phone.page.tap("dialog >> text=Withdraw")
+        phone.says("#mine-status", "0 drawings saved")
+    assert contents(tmp_path / "data") == {}
+
+
 def test_the_owner_finds_a_suspect_relabels_blocks_and_undoes(browser, starter_set, tmp_path):
     data = tmp_path / "data"
     for sample in load(starter_set).samples:

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 from helpers import drawn
 
+from inkcalc import bitmap
 from inkcalc.collector import checks
-from inkcalc.collector.collection import Collection
+from inkcalc.collector.collection import Collection, Queried
 from inkcalc.collector.inventory import Inventory
 from inkcalc.collector.prompts import FILLERS, next_symbol
 from inkcalc.collector.session import Session
@@ -19,6 +20,7 @@ from inkcalc.collector.words import in_words
 from inkcalc.data.store import Record
 from inkcalc.data.writer import Writer
 from inkcalc.formats import inkml
+from inkcalc.model import shipped
 from inkcalc.strokes import bounds
 from inkcalc.symbols import SETS, builtin
 
@@ -27,6 +29,14 @@ DOT = np.array([[3.0, 3]])
 
 def in_a_box(name):
     return [20 + 60 * stroke for stroke in drawn(name)]
+
+
+def query(collection, names, strokes):
+    try:
+        collection.save(collection.prompt_of(names.split()), Record(strokes, "", ""), "key", ask=True)
+    except Queried as asked:
+        return str(asked)
+    return ""
 
 
 def test_prompts_fill_the_short_classes_in_shuffled_order():
@@ -76,17 +86,24 @@ def test_dots_scribbles_and_other_symbols_are_queried():
         ("add", in_a_box("minus"), "This looks more like −"),
         ("div", [*in_a_box("minus"), DOT, DOT + 20, DOT + 70], "This has a dot too many."),
         ("1 add 2", in_a_box("1"), "This looks unfinished."),
+        ("dot", in_a_box("7"), "This is more than a dot."),
         ("dot", [DOT], ""),
+        ("comma", [np.array([[50.0, 50], [51, 52], [49, 55]])], ""),
         ("colon", [DOT, DOT + np.array([0, 30])], ""),
         ("heart", in_a_box("8"), ""),
         ("x", in_a_box("mul"), ""),
     ]
     for names, strokes, expected in cases:
-        assert collection.query(collection.prompt_of(names.split()), strokes) == expected, names
+        assert query(collection, names, strokes) == expected, names
 
 
 def test_queries_spare_real_hands_and_catch_the_wrong_symbol(real):
     collection, rng, right, wrong = Collection("data"), random.Random(0), [], []
+
+    def queried(name, strokes):
+        prompt, pixels = collection.prompt_of([name]), bitmap.from_strokes(strokes)
+        return bool(checks.query_of_ink(prompt, strokes) or checks.query_of_shape(prompt, pixels, shipped(), builtin()))
+
     with zipfile.ZipFile(real / "crohme/test2013.zip") as archive:
         inks = [inkml.read(archive.read(name)) for name in archive.namelist() if name.endswith(".inkml")]
     for ink in inks:
@@ -95,8 +112,8 @@ def test_queries_spare_real_hands_and_catch_the_wrong_symbol(real):
             if name in collection.symbols and (size := (box[2:] - box[:2]).max()):
                 strokes = [(ink.strokes[at] - box[:2]) * 60 / size for at in group]
                 other = rng.choice([other for other in collection.symbols if other != name])
-                right.append(bool(collection.query(collection.prompt_of([name]), strokes)))
-                wrong.append(bool(collection.query(collection.prompt_of([other]), strokes)))
+                right.append(queried(name, strokes))
+                wrong.append(queried(other, strokes))
     assert np.mean(right) < 0.012
     assert np.mean(wrong) > 0.94
 

@@ -166,3 +166,43 @@ class Hand:
 
     def until(self, condition):
         until(lambda: self.wait(0) or condition())
+
+
+class Visitor(Hand):
+    """A hand at the Collect screen."""
+
+    @property
+    def boxes(self):
+        return self.window.screen.state.boxes
+
+    @property
+    def session(self):
+        return self.window.screen.session
+
+    def ask(self, box, names):
+        self.session.prompts[box] = self.session.collection.prompt_of(names.split())
+
+    def placed(self, box, strokes):
+        rect, span = self.boxes[box].pad.rect, np.maximum(np.concatenate(strokes).max(0), 1)
+        scale = min(0.6 * min(rect.size), 0.9 * rect.width / span[0])
+        return [((stroke - span / 2) * scale + rect.center).tolist() for stroke in strokes]
+
+    def draw(self, box, names=None):
+        """Draws in a box, by default what it asks for. Returns what it asks for."""
+        asked = self.session.prompts[box].name
+        for stroke in self.placed(box, drawn(names or asked)):
+            self.wait(0.2)
+            self.stroke(stroke)
+        return asked
+
+    def tap(self, at):
+        self.wait(0.5)
+        self.stroke([at])
+        self.wait(0.5)
+
+    def resize(self, size):
+        self.window.resize(size)
+        self.wait(0)
+
+    def labels(self):
+        return [button.label for _, button in self.window.frame.buttons if button.action]

@@ -50,12 +50,23 @@ export function boundsOf(points) {
   const box = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
   for (const [x, y] of points) {
     Object.assign(box, {
-      left: Math.min(box.left, x), top: Math.min(box.top, y),
-      right: Math.max(box.right, x), bottom: Math.max(box.bottom, y),
+      left: Math.min(box.left, x),
+      top: Math.min(box.top, y),
+      right: Math.max(box.right, x),
+      bottom: Math.max(box.bottom, y),
     });
   }
   const [width, height] = [box.right - box.left, box.bottom - box.top];
   return { ...box, width, height, size: Math.max(width, height, 0) };
+}
+
+// An SVG path through strokes, each a list of points, with the corners rounded. A single point leaves a dot.
+export function outline(strokes) {
+  const curve = ([x, y], at, points) => {
+    const [nextX, nextY] = points[at + 1] ?? [x, y];
+    return `Q${x},${y} ${(x + nextX) / 2},${(y + nextY) / 2}`;
+  };
+  return strokes.map((points) => `M${points[0][0] - 0.01},${points[0][1]}${points.map(curve).join("")}`).join("");
 }
 
 // A small picture of strokes, each a list of points.
@@ -67,17 +78,20 @@ export function sketch(strokes) {
   const margin = Math.max(0.1 * size, (20 - size) / 2); // a dot stays small
   const path = document.createElementNS(SVG, "path");
   picture.setAttribute("viewBox", [left - margin, top - margin, width + 2 * margin, height + 2 * margin].join(" "));
-  path.setAttribute("d", strokes.map((points) => `M${points.join("L")}l.01,0`).join(""));
+  path.setAttribute("d", outline(strokes));
   picture.append(path);
   return picture;
 }
 
 // Shows a sheet over the page, which any of its buttons closes.
 export function showSheet(title, content, ...actions) {
-  const dialog = element("dialog", { onclose: () => dialog.remove() },
+  const dialog = element(
+    "dialog",
+    { onclose: () => dialog.remove() },
     element("h2", { tabIndex: -1, autofocus: true }, title),
     element("div", { className: "content" }, ...content),
-    element("div", { className: "actions" }, ...actions));
+    element("div", { className: "actions" }, ...actions),
+  );
   dialog.onclick = ({ target }) => {
     if (target.closest("button")) dialog.close();
   };

@@ -14,7 +14,10 @@ every(2, async () => {
   if (error) return write(byId("people"), sentence(error));
   write(byId("purpose"), Object.fromEntries(facts)["What for"]);
   write(byId("total"), total.toLocaleString("en"));
-  write(byId("people"), `${total === 1 ? "sample" : "samples"} from ${counted(people, "writer")}${paused ? " · paused" : ""}`);
+  write(
+    byId("people"),
+    `${total === 1 ? "sample" : "samples"} from ${counted(people, "writer")}${paused ? " · paused" : ""}`,
+  );
   const reached = symbols.reduce((sum, { count }) => sum + Math.min(count, goal), 0);
   Object.assign(byId("goal"), { max: goal * symbols.length, value: reached });
 });

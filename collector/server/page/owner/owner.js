@@ -52,12 +52,27 @@ function showSample({ file, glyph, label, strokes, picture, rejected, reason, wr
   const actions = [button("Close")];
   if (!openWriter()) actions.push(button("See writer", () => (location.hash = writer)));
   if (!blocked) {
-    actions.push(rejected ? button("Restore", () => act("restore", { file }), "primary") : button("Reject", () => act("reject", { file }), "danger"));
+    actions.push(
+      rejected
+        ? button("Restore", () => act("restore", { file }), "primary")
+        : button("Reject", () => act("reject", { file }), "danger"),
+    );
   }
   if (!blocked && picture) {
-    const choice = (symbol) => element("button",
-      { title: symbol.words, disabled: symbol.name === label, onclick: () => act("relabel", { file, label: symbol.name }) }, symbol.glyph);
-    content.push(element("small", {}, "Relabel as"), element("div", { className: "choices" }, ...overview.symbols.map(choice)));
+    const choice = (symbol) =>
+      element(
+        "button",
+        {
+          title: symbol.words,
+          disabled: symbol.name === label,
+          onclick: () => act("relabel", { file, label: symbol.name }),
+        },
+        symbol.glyph,
+      );
+    content.push(
+      element("small", {}, "Relabel as"),
+      element("div", { className: "choices" }, ...overview.symbols.map(choice)),
+    );
   }
   showSheet(`${glyph} by ${nickname}`, content, ...actions);
 }
@@ -66,13 +81,19 @@ function tile(sample) {
   const { glyph, strokes, picture, rejected, reason } = sample;
   const note = rejected ? "set aside" : reason && "suspect";
   const className = ["tile", rejected && "rejected", reason && "suspect", !picture && "wide"].filter(Boolean).join(" ");
-  return element("button", { className, onclick: () => showSample(sample) },
+  return element(
+    "button",
+    { className, onclick: () => showSample(sample) },
     strokes.length ? sketch(strokes) : element("img", { src: picture, alt: "" }),
-    element("b", {}, glyph), note ? element("small", {}, ` ${note}`) : "");
+    element("b", {}, glyph),
+    note ? element("small", {}, ` ${note}`) : "",
+  );
 }
 
 function tally({ kept, set_aside: setAside, blocked }) {
-  return [blocked && "blocked", counted(kept, "sample"), setAside && `${setAside} set aside`].filter(Boolean).join(" · ");
+  return [blocked && "blocked", counted(kept, "sample"), setAside && `${setAside} set aside`]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function render() {
@@ -81,27 +102,48 @@ function render() {
   byId("overview").hidden = Boolean(open);
   byId("writer").hidden = !open;
   write(byId("total"), counted(total, "sample"));
-  write(byId("summary"), `from ${counted(people, "writer")} · ${goal} wanted of each class${paused ? " · paused" : ""}`);
+  write(
+    byId("summary"),
+    `from ${counted(people, "writer")} · ${goal} wanted of each class${paused ? " · paused" : ""}`,
+  );
   write(byId("pause"), paused ? "Resume" : "Pause");
-  write(byId("set-aside"), `${counted(setAside, "sample")} set aside. No command loads them, and they can be restored.`);
+  write(
+    byId("set-aside"),
+    `${counted(setAside, "sample")} set aside. No command loads them, and they can be restored.`,
+  );
   Object.assign(byId("undo"), { disabled: !undo, title: undo ?? "" });
   byId("purge").disabled = !setAside;
   byId("nobody").hidden = roll.length > 0;
   byId("join").href = overview.join;
 
-  update(byId("classes"), symbols, ({ name }) => name,
-    ({ glyph, words }) => element("div", { className: "card", title: words },
-      element("b", {}, glyph), element("small"), element("progress")),
+  update(
+    byId("classes"),
+    symbols,
+    ({ name }) => name,
+    ({ glyph, words }) =>
+      element(
+        "div",
+        { className: "card", title: words },
+        element("b", {}, glyph),
+        element("small"),
+        element("progress"),
+      ),
     ({ children: [, number, bar] }, { count }) => {
       write(number, `${count} of ${goal}`);
       Object.assign(bar, { max: goal, value: count });
-    });
-  update(byId("writers"), roll, ({ writer }) => writer,
-    ({ writer, nickname }) => element("a", { className: "card", href: `#${writer}` }, element("b", {}, nickname), element("small")),
+    },
+  );
+  update(
+    byId("writers"),
+    roll,
+    ({ writer }) => writer,
+    ({ writer, nickname }) =>
+      element("a", { className: "card", href: `#${writer}` }, element("b", {}, nickname), element("small")),
     (card, one) => {
       write(card.lastChild, tally(one));
       card.classList.toggle("rejected", one.blocked);
-    });
+    },
+  );
   // New samples would move the one that the owner is reaching for.
   const reaching = matchMedia("(hover: hover)").matches && byId("recent").matches(":hover");
   if (!reaching) update(byId("recent"), recent, ({ file }) => file, tile);
@@ -145,7 +187,9 @@ async function navigate() {
   if (!openWriter()) return;
   await loadSamples();
   const suspects = samples.filter(({ reason }) => reason).length;
-  const found = suspects ? `The audit suspects ${suspects} of these; they come first.` : "The audit suspects none of these.";
+  const found = suspects
+    ? `The audit suspects ${suspects} of these; they come first.`
+    : "The audit suspects none of these.";
   write(byId("audit"), error ? sentence(error) : `${found} Choose a sample to reject or relabel it.`);
 }
 
@@ -155,9 +199,19 @@ const clicks = {
   "toast-undo": () => act("undo"),
   more: () => loadSamples(samples.length + 1),
   block: () => act(openWriter().blocked ? "unblock" : "remove", { writer: openWriter().writer }),
-  purge: () => showSheet(`Delete ${counted(overview.set_aside, "sample")} for good?`,
-    [element("p", {}, "These are the rejected samples and those of blocked writers. Nothing done so far can be undone afterwards.")],
-    button("Cancel"), button("Delete for good", () => act("purge"), "danger")),
+  purge: () =>
+    showSheet(
+      `Delete ${counted(overview.set_aside, "sample")} for good?`,
+      [
+        element(
+          "p",
+          {},
+          "These are the rejected samples and those of blocked writers. Nothing done so far can be undone afterwards.",
+        ),
+      ],
+      button("Cancel"),
+      button("Delete for good", () => act("purge"), "danger"),
+    ),
 };
 for (const [id, action] of Object.entries(clicks)) byId(id).onclick = action;
 

@@ -30,7 +30,7 @@ function typeset(mathml, text) {
 // What is still wider than its line is set smaller.
 function fit(line) {
   for (const math of line.querySelectorAll("math")) {
-    const share = (0.85 * line.clientWidth) / math.getBoundingClientRect().width;
+    const share = (0.75 * line.clientWidth) / math.getBoundingClientRect().width;
     if (share < 1) math.style.fontSize = `${Math.max(share, SMALLEST)}em`;
   }
 }
@@ -75,11 +75,15 @@ export class Calculate {
     if (this.#reading || !page.strokes.length) return;
     this.#reading = true;
     const indices = (strokes) => strokes.map((stroke) => page.strokes.indexOf(stroke));
-    const reply = await ask("read", {
-      secret,
-      strokes: page.strokes.map(({ points }) => points),
-      corrections: page.corrections.map((one) => ({ ...one, strokes: indices(one.strokes) })),
-    }, READING_SECONDS);
+    const reply = await ask(
+      "read",
+      {
+        secret,
+        strokes: page.strokes.map(({ points }) => points),
+        corrections: page.corrections.map((one) => ({ ...one, strokes: indices(one.strokes) })),
+      },
+      READING_SECONDS,
+    );
     this.#reading = false;
     if (page !== this.#page) return this.#read();
     if (reply.status !== 200) {
@@ -103,11 +107,15 @@ export class Calculate {
 
   #line(line, strokesAt, glyphs) {
     const row = element("div", { className: `line card ${line.unsure ? "unsure" : ""}` });
-    const className = ["answer", line.bad && "bad", line.correct && "good", line.error && "wordy"].filter(Boolean).join(" ");
+    const className = ["answer", line.bad && "bad", line.correct && "good", line.error && "wordy"]
+      .filter(Boolean)
+      .join(" ");
     if (line.symbols) row.append(button("Fix", () => this.#chooseSymbol(line, strokesAt, glyphs)));
     if (line.unsure) {
-      row.append(element("b", {}, "Unsure. Which did you write?"),
-        element("div", { className: "readings actions" }, ...this.#readings(line, strokesAt)));
+      row.append(
+        element("b", {}, "Unsure. Which did you write?"),
+        element("div", { className: "readings actions" }, ...this.#readings(line, strokesAt)),
+      );
     }
     if (line.unsure && line.error) return row;
     row.append(typeset(line.mathml, line.text), " ", element("span", { className }, ...verdictOf(line)));
@@ -116,19 +124,26 @@ export class Calculate {
   }
 
   #readings(line, strokesAt) {
-    return line.readings.map(({ mathml, text, latex, symbols }) => button(typeset(mathml, text), () => {
-      const named = symbols.map(({ label, strokes }) => ({ label, strokes: strokesAt(strokes) }));
-      this.#correct(...named, { latex, strokes: named.flatMap(({ strokes }) => strokes) });
-    }));
+    return line.readings.map(({ mathml, text, latex, symbols }) =>
+      button(typeset(mathml, text), () => {
+        const named = symbols.map(({ label, strokes }) => ({ label, strokes: strokesAt(strokes) }));
+        this.#correct(...named, { latex, strokes: named.flatMap(({ strokes }) => strokes) });
+      }),
+    );
   }
 
   #chooseSymbol(line, strokesAt, glyphs) {
     const tiles = line.symbols.map(({ label, strokes, alternatives }) => {
       const ink = () => sketch(strokesAt(strokes).map(({ points }) => points));
-      const choice = (name) => button(glyphs[name] ?? name, () => this.#correct({ label: name, strokes: strokesAt(strokes) }));
+      const choice = (name) =>
+        button(glyphs[name] ?? name, () => this.#correct({ label: name, strokes: strokesAt(strokes) }));
       const names = new Set([...Object.keys(alternatives), ...Object.keys(glyphs)]);
-      const choose = () => showSheet("What did you write?",
-        [element("div", { className: "choices" }, ink(), ...[...names].map(choice))], button("Cancel"));
+      const choose = () =>
+        showSheet(
+          "What did you write?",
+          [element("div", { className: "choices" }, ink(), ...[...names].map(choice))],
+          button("Cancel"),
+        );
       return element("button", { className: "tile", onclick: choose }, ink(), element("b", {}, glyphs[label] ?? label));
     });
     const others = this.#readings(line, strokesAt).slice(1);

@@ -1,7 +1,7 @@
 // The Draw tab. Each box holds a prompt, and a stroke in one box hands in the drawing in any other. No clock does.
 
 import { boundsOf, button, byId, counted, element, sentence, sketch, write } from "./common.js";
-import { Pad } from "./pad.js";
+import { Pad, WANDER } from "./pad.js";
 
 // A screen has a box for each so many square pixels, from two up to six. A sum needs the room of two symbols.
 const BOX_AREA = 170_000;
@@ -21,7 +21,12 @@ class Box {
     const { glyph, words, invite, receipt, query } = this.parts;
     this.prompt = part("prompt", glyph, words);
     this.element = part("box card", this.prompt, invite, receipt, canvas, query);
-    this.pad = new Pad(canvas, 2.2, (stroke) => drawn(this, stroke), () => touched(this));
+    this.pad = new Pad(
+      canvas,
+      2.2,
+      (stroke) => drawn(this, stroke),
+      () => touched(this),
+    );
   }
 
   get empty() {
@@ -36,7 +41,7 @@ class Box {
     this.prompt.hidden = !this.shown;
     glyph.classList.toggle("long", this.shown?.glyph.length > 3);
     write(glyph, this.shown?.glyph ?? "");
-    write(words, this.shown?.label.includes(" ") ? "" : this.shown?.words ?? "");
+    write(words, this.shown?.label.includes(" ") ? "" : (this.shown?.words ?? ""));
     write(invite, this.empty ? invitation : "");
     write(receipt, this.empty ? this.receipt : "");
     query.hidden = !this.query;
@@ -97,7 +102,8 @@ export class Collect {
 
   // As collector/checks.py has it: a tap is no drawing, unless the symbol is made of dots.
   #isLine(box, stroke) {
-    return Boolean(box.shown?.taps) || boundsOf(stroke.points).size >= this.#giver.state.tap;
+    const least = Math.max(this.#giver.state.tap, WANDER / box.pad.scale);
+    return Boolean(box.shown?.taps) || boundsOf(stroke.points).size >= least;
   }
 
   #isDrawing(box) {
@@ -122,7 +128,10 @@ export class Collect {
   }
 
   #handIn(box) {
-    const { shown, pad: { drawing } } = box;
+    const {
+      shown,
+      pad: { drawing },
+    } = box;
     box.pad.set([]);
     box.shown = null;
     box.receipt = "";
@@ -161,7 +170,13 @@ export class Collect {
     const showing = [skipped, ...this.#boxes.map((box) => box.shown)].map((one) => one?.label);
     const inTurn = prompts.map((_, at) => prompts[(this.#dealt + at) % prompts.length]);
     const fresh = inTurn.findIndex((label) => !showing.includes(label));
-    const at = fresh >= 0 ? fresh : Math.max(inTurn.findIndex((label) => label !== skipped?.label), 0);
+    const at =
+      fresh >= 0
+        ? fresh
+        : Math.max(
+            inTurn.findIndex((label) => label !== skipped?.label),
+            0,
+          );
     this.#dealt += at + 1;
     return shown[inTurn[at]];
   }
@@ -198,8 +213,13 @@ export class Collect {
       box.parts.query.replaceChildren(
         sketch(entry.body.strokes),
         element("p", {}, element("b", {}, `Is this your ${entry.shown.glyph}\u00a0?`), entry.query),
-        element("div", { className: "actions" },
-          button("Yes, keep it", () => this.#giver.answerQuery(entry, true)), button("Draw again", again, "primary")));
+        element(
+          "div",
+          { className: "actions" },
+          button("Yes, keep it", () => this.#giver.answerQuery(entry, true)),
+          button("Draw again", again, "primary"),
+        ),
+      );
     }
   }
 
@@ -220,7 +240,8 @@ export class Collect {
     if (!this.#boxes.includes(this.#current)) this.#current = this.#boxes[0];
     const count = this.#boxes.length;
     const { clientWidth, clientHeight } = byId("boxes");
-    const side = (columns) => Math.min(clientWidth / columns / (sums ? SUM_SHAPE : 1), (clientHeight * columns) / count);
+    const side = (columns) =>
+      Math.min(clientWidth / columns / (sums ? SUM_SHAPE : 1), (clientHeight * columns) / count);
     const grids = [1, 2, 3].filter((columns) => count % columns === 0);
     // Two boxes stay one above the other on an upright screen, where the hand hides neither prompt.
     const stacked = count === 2 && innerHeight > innerWidth;
@@ -230,7 +251,8 @@ export class Collect {
   #invitation(box) {
     const { standing, state } = this.#giver;
     if (standing.blocked || state.paused) return "";
-    if (!box.shown) return this.hasInk && this.#boxes.filter((one) => one.shown).length === 1 ? "Last one! Then press Save." : "";
+    const lastOne = this.hasInk && this.#boxes.filter((one) => one.shown).length === 1;
+    if (!box.shown) return lastOne ? "That is the last one. Press Save." : "";
     if (box === this.#current) return state.sums ? "Write it here" : "Draw it here";
     const at = this.#boxes.indexOf(this.#current);
     return box === this.#boxes[(at + 1) % this.#boxes.length] ? "Then go on here" : "";
@@ -242,13 +264,17 @@ export class Collect {
     const unsent = outbox.entries.filter(({ query }) => !query).length;
     const held = `${unsent} waiting to be sent${outbox.outlastsPage ? "" : "; keep this page open"}.`;
     if (standing.blocked) return ["The owner takes no more drawings from you.", "bad"];
-    if (linkIsDead || outbox.trouble?.status === 403) return [`This link is old: ask for the new one. ${unsent ? held : ""}`, "bad"];
+    if (linkIsDead || outbox.trouble?.status === 403)
+      return [`This link is old: ask for the new one. ${unsent ? held : ""}`, "bad"];
     if (refusal) return [refusal, "bad"];
     if (outbox.trouble && unsent) return [`${sentence(outbox.trouble.error)} ${held}`, "warn"];
     if (state.paused) return ["Collecting is paused. It will go on by itself.", "warn"];
     if (unsent) return [`Sending ${counted(unsent, waiting.length ? "drawing" : "change")}…`, "faint"];
     if (waiting.length) return ["One is not saved yet. Is it as you meant it?", "warn"];
     if (this.#note) return [this.#note, "faint"];
-    return [this.hasInk ? "Starting in the next box saves this one." : "Copy what the box shows, in your own hand.", "faint"];
+    return [
+      this.hasInk ? "Starting in the next box saves this one." : "Copy what the box shows, in your own hand.",
+      "faint",
+    ];
   }
 }

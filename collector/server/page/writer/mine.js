@@ -46,21 +46,33 @@ export class Mine {
       waiting.length && `${waiting.length} not saved yet.`,
       leaving.length && "What you withdrew is deleted as soon as the server answers.",
       this.error ? sentence(this.error) : tiles.length && "Tap one to withdraw it.",
-    ].filter(Boolean).join(" ");
+    ]
+      .filter(Boolean)
+      .join(" ");
   }
 
   #tile(drawing) {
     const { glyph, strokes, entry, key } = drawing;
     const withdraw = () => this.#giver.takeBack({ shown: drawing.entry?.shown ?? { glyph }, entry, key });
-    const open = () => showSheet(`Your ${glyph}`, [sketch(strokes)], button("Keep"), button("Withdraw", withdraw, "danger"));
-    return element("button", { className: `tile ${glyph.length > 6 ? "wide" : ""}`, onclick: open },
-      sketch(strokes), element("b", {}, glyph), entry ? element("small", {}, " waiting") : "");
+    const open = () =>
+      showSheet(`Your ${glyph}`, [sketch(strokes)], button("Keep"), button("Withdraw", withdraw, "danger"));
+    return element(
+      "button",
+      { className: `tile ${glyph.length > 6 ? "wide" : ""}`, onclick: open },
+      sketch(strokes),
+      element("b", {}, glyph),
+      entry ? element("small", {}, " waiting") : "",
+    );
   }
 
   #confirmAll() {
     const count = this.#giver.standing.given + this.#giver.waiting.length;
     const warning = element("p", {}, "They are deleted from the collection. This cannot be undone.");
-    showSheet(`Withdraw ${counted(count, "drawing")}?`, [warning],
-      button("Keep them"), button("Delete all", () => this.#giver.withdraw(), "danger"));
+    showSheet(
+      `Withdraw ${counted(count, "drawing")}?`,
+      [warning],
+      button("Keep them"),
+      button("Delete all", () => this.#giver.withdraw(), "danger"),
+    );
   }
 }

@@ -75,6 +75,9 @@ export class Outbox {
   }
 
   get #places() {
-    return storage.keys().filter((key) => key.startsWith(this.#prefix)).sort();
+    return storage
+      .keys()
+      .filter((key) => key.startsWith(this.#prefix))
+      .sort();
   }
 }

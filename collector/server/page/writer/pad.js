@@ -1,10 +1,10 @@
 // A drawing pad. A stroke is {points, times, pressures}, in hundredths of the pad's shorter side when it was empty.
 
-import { boundsOf } from "./common.js";
+import { boundsOf, outline } from "./common.js";
 
 // In CSS pixels: a contact wider than any thumb; how far a resting one wanders; and how far a settling palm slides.
 const PALM_WIDTH = 100;
-const WANDER = 10;
+export const WANDER = 10;
 const SLIDE = 60;
 // For this long after a pen was seen, a touch is the hand that holds it.
 const PEN_MILLISECONDS = 1500;
@@ -85,15 +85,8 @@ export class Pad {
     ink.scale(this.scale, this.scale);
     const lineWidth = Math.max(this.pen, 2.5 / this.scale);
     Object.assign(ink, { lineWidth, lineCap: "round", lineJoin: "round", strokeStyle: getComputedStyle(canvas).color });
-    ink.beginPath();
-    for (const { points } of [...this.strokes, ...this.#contacts.map(({ stroke }) => stroke)]) {
-      ink.moveTo(points[0][0] - 0.01, points[0][1]);
-      points.forEach(([x, y], at) => {
-        const [nextX, nextY] = points[at + 1] ?? [x, y];
-        ink.quadraticCurveTo(x, y, (x + nextX) / 2, (y + nextY) / 2);
-      });
-    }
-    ink.stroke();
+    const strokes = [...this.strokes, ...this.#contacts.map(({ stroke }) => stroke)];
+    ink.stroke(new Path2D(outline(strokes.map(({ points }) => points))));
   }
 
   get #contacts() {
@@ -157,7 +150,10 @@ export class Pad {
     const turned = pixels.some((side, axis) => Math.abs(side / this.scale - this.#size[axis]) > 0.1);
     if (turned) {
       const { left, top, right, bottom } = boundsOf(this.strokes.flatMap((stroke) => stroke.points));
-      const spans = [[left - MARGIN, right + MARGIN], [top - MARGIN, bottom + MARGIN]];
+      const spans = [
+        [left - MARGIN, right + MARGIN],
+        [top - MARGIN, bottom + MARGIN],
+      ];
       this.scale = Math.min(this.scale, ...spans.map(([low, high], axis) => pixels[axis] / (high - low)));
       centre = spans.map(([low, high], axis) => {
         const half = pixels[axis] / this.scale / 2;

@@ -50,7 +50,10 @@ function render() {
   for (const tab of ["collect", "calculate"]) byId(`to-${tab}`).setAttribute("aria-current", tab === chosen);
   write(byId("given"), `${given} of ${giver.target} ›`);
   Object.assign(byId("share"), { max: giver.target, value: given });
-  write(byId("thanks-text"), `Your ${counted(given, "drawing")} ${given === 1 ? "is" : "are"} saved. You can close this page.`);
+  write(
+    byId("thanks-text"),
+    `Your ${counted(given, "drawing")} ${given === 1 ? "is" : "are"} saved. You can close this page.`,
+  );
   if (factsShown !== terms()) showFacts();
   factsShown = terms();
   if (shown === "mine") mine.render();
@@ -78,4 +81,4 @@ const clicks = {
 for (const [id, action] of Object.entries(clicks)) byId(id).onclick = action;
 
 giver.addEventListener("change", render);
-every(5, () => giver.refresh());
+every(10, () => giver.refresh());
