@@ -15,8 +15,9 @@ from inkcalc.strokes import Floats
 from inkcalc.symbols import SymbolTable
 
 _BLUE, _AMBER, _GREEN, _RED = "#2f55d4", "#c76a00", "#16804a", "#cc2f2f"
+_GROUND = (255, 255, 255, 235)
 _LEAST_WIDTH = 1000  # a smaller picture is enlarged, to make room for legible labels
-_LABEL, _REMARK, _ANSWER = 0.2, 0.3, 0.5  # sizes of type, as shares of a symbol's size...
+_LABEL, _REMARK, _ANSWER = 0.2, 0.38, 0.65  # sizes of type, as shares of a symbol's size...
 _LEAST_TYPE, _LARGEST_SYMBOL = 11, 120  # ...within these bounds in pixels
 _BOX_MARGIN = 4
 _LINE_CHARACTERS = 70
@@ -57,7 +58,7 @@ def annotated(colours: Pixels, lines: Sequence[Line], table: SymbolTable, shrunk
 
 
 def _caption(line: Line, large: ImageFont.FreeTypeFont, small: ImageFont.FreeTypeFont) -> Image.Image:
-    """The verdict, and under it the notes and any doubt, on a clear ground."""
+    """The verdict, and under it the notes and any doubt, on a pale ground."""
     colour = _AMBER if line.unsure else _RED if line.answer.error or line.answer.correct is False else _GREEN
     verdict = line.verdict if len(line.verdict) <= _LINE_CHARACTERS else line.verdict[: _LINE_CHARACTERS - 1] + "…"
     rows = [(verdict, large)]
@@ -65,9 +66,9 @@ def _caption(line: Line, large: ImageFont.FreeTypeFont, small: ImageFont.FreeTyp
         rows += [(row, small) for row in textwrap.wrap(remark, _LINE_CHARACTERS)]
     tops = np.cumsum([0, *(sum(font.getmetrics()) for _, font in rows)]).tolist()
     width = max(font.getlength(text) for text, font in rows)
-    caption = Image.new("RGBA", (round(width) + 2 * _BOX_MARGIN, tops[-1] + _BOX_MARGIN), (255, 255, 255, 0))
+    caption = Image.new("RGBA", (round(width) + 2 * _BOX_MARGIN, tops[-1] + _BOX_MARGIN), _GROUND)
     for (text, font), top in zip(rows, tops, strict=False):
-        ImageDraw.Draw(caption).text((_BOX_MARGIN, top), text, colour, font, **_OUTLINE)
+        ImageDraw.Draw(caption).text((_BOX_MARGIN, top), text, colour, font)
     return caption
 
 

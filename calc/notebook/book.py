@@ -27,7 +27,7 @@ _RESUMED_AMONG = 20
 """The newest files that are looked through for this writer's last page."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Solved:
     """A state of the page with its lines and their answers."""
 

@@ -176,18 +176,10 @@ class Canvas:
 
     def _place(self) -> None:
         view, strokes = self.view, self._book.page.strokes
-        wanted = (
-            id(self._shown),
-            self._shown.page,
-            strokes and self._book.page,
-            view.scale,
-            view.rect.width,
-            self.labelled,
-        )
-        if wanted == self._placed_for:
-            return
-        table = self._book.calculator.reader.table if self.labelled and self._shown.lines else None
-        self.placed, self._placed_for = placing.placed(self._shown, self.formulas, view, table), wanted
+        wanted = (self._shown, view.scale, view.rect.width, self.labelled)
+        if wanted != self._placed_for:
+            table = self._book.calculator.reader.table if self.labelled and self._shown.lines else None
+            self.placed, self._placed_for = placing.placed(self._shown, self.formulas, view, table), wanted
         corners = [np.array([rect.topleft, rect.bottomright]) / view.scale for rect in self.placed.rects]
         view.extent = bounds([*strokes, *corners]) if strokes else np.zeros(4)
 

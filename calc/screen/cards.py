@@ -95,7 +95,7 @@ def card_of(line: Line, style: Style, answered: bool, curve: Colour | None) -> C
         rows.append(typeset.words("Unsure. Tap what you wrote:", small, theme.AMBER, width))
         offers, places = typeset.flowed([_offer(reading, style) for reading in offered], small, width)
         rows.append(offers)
-    whole, row_places = typeset.flowed(rows, small, width=0)
+    whole, row_places = typeset.flowed(rows, small + small // 2, width=0)
     axis = round(whole.baseline - _AXIS * (size if parts else small))
     placed = [(place.move(row_places[-1].topleft), reading) for place, reading in zip(places, offered, strict=True)]
     return Card(line, whole.picture, whole.picture.get_rect(), axis, placed)

@@ -69,8 +69,8 @@ def placed(solved: Solved, formulas: Formulas, view: View, table: SymbolTable | 
     if plotted:
         curves = [(np.array(line.answer.plot, float), colours[id(line)]) for line in plotted]
         picture = plot.plotted(curves, (_PLOT_SIZE[0] * small, _PLOT_SIZE[1] * small), small)
-        own = [card.rect for card in found.cards if id(card.line) in colours]
-        found.plot = picture, _plot_place(picture.get_rect(), own, _ink_of(plotted[0], view.scale), taken, edge, small)
+        own = [card.rect.union(_ink_of(card.line, view.scale)) for card in found.cards if card.line.answer.plot]
+        found.plot = picture, _plot_place(picture.get_rect(), own[0].unionall(own), taken, edge, small)
     return found
 
 
@@ -117,12 +117,17 @@ def _push_right(rect: Rect, taken: Sequence[Rect], gap: int) -> None:
         rect.left = taken[hit].right + gap
 
 
-def _plot_place(rect: Rect, cards: list[Rect], first: Rect, taken: list[Rect], edge: int, gap: int) -> Rect:
-    """At the right of the plotted lines if there is room, and otherwise in the first clear space below them."""
-    rect.topleft = (max(card.right for card in cards) + 2 * gap, max(first.top, gap))
-    _push_right(rect, taken, gap)
-    if rect.right > edge:
-        rect.topleft = (max(min(first.left, edge - rect.width), 0), cards[-1].bottom)
-        while (hit := rect.inflate(0, gap).collidelist(taken)) >= 0:
-            rect.top = taken[hit].bottom + gap
+def _plot_place(rect: Rect, lines: Rect, taken: list[Rect], edge: int, gap: int) -> Rect:
+    """At the right of the plotted `lines` if there is room, and otherwise in the first clear space below them.
+
+    It reaches upwards by choice: that part of the page is in view, and the next line goes below.
+    """
+    for top in (lines.bottom - rect.height, lines.top):
+        rect.topleft = (lines.right + 2 * gap, max(top, gap))
+        _push_right(rect, taken, 2 * gap)
+        if rect.right <= edge:
+            return rect
+    rect.topleft = (max(min(lines.left, edge - rect.width), 0), lines.bottom)
+    while (hit := rect.inflate(0, gap).collidelist(taken)) >= 0:
+        rect.top = taken[hit].bottom + gap
     return rect

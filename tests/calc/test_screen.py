@@ -316,3 +316,22 @@ def test_curves_share_their_axes(hand):
     picture = plot.plotted([(np.column_stack([xs, xs]), blue), (np.column_stack([xs, xs / 2]), green)], (400, 300), 14)
     steep, gentle = (np.ptp(np.nonzero((pygame.surfarray.array3d(picture) == c).all(2))[1]) for c in (blue, green))
     assert steep / gentle == pytest.approx(2, abs=0.1)
+
+
+def test_whatever_is_tapped_the_disk_has_the_page(start):
+    hand, rng = start((800, 480)), np.random.default_rng(4)
+    book, symbols = hand.window.screen.book, resample(written("27+4=(9"), 6)
+    for _ in range(60):
+        at, kind = rng.uniform((20, 70), (720, 380)), rng.integers(4)
+        buttons = [rect for rect, one in hand.window.frame.buttons if rect.top > 60 and one.key not in ("o", "t")]
+        if kind == 0:
+            hand.stroke([buttons[rng.integers(len(buttons))].center])
+        elif kind == 1:
+            hand.stroke([at])
+        else:
+            stroke = symbols[rng.integers(len(symbols))]
+            hand.stroke(np.clip((stroke - stroke[0]) / 2 + at, 70, 720))
+        hand.wait(rng.choice([0.1, 1.5]))
+        if book.page.strokes:
+            on_disk = [len(book.preview(path)) for path, _ in book.pages()]
+            assert len(book.page.strokes) in on_disk
