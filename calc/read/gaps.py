@@ -3,6 +3,7 @@
 Boxes have shape (strokes, 4) and masks (strokes,). Lengths are in units of the writing, about a digit's height.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ import numpy as np
 from inkcalc.calc.reading import Line
 from inkcalc.calc.syntax.parser import COMPARISONS, OVER, SIGNS, TIMES
 from inkcalc.maths import tree
+from inkcalc.maths.tree import Token
 from inkcalc.strokes import Floats, Ints, unit_length
 
 _OPERATORS = {*SIGNS, *TIMES, *OVER, *COMPARISONS}
@@ -50,6 +52,12 @@ _COLUMN_GAP = 1.8  # the least gap between sums on a row by itself...
 _COLUMN_GAP_RATIO = 3.5  # ...and how many usual gaps it is
 _CHANNEL_GAP_RATIO = 1.5  # the same where other rows have a gap there too
 _CHANNEL_SHARE = 0.6  # the share of the rows nearby that makes it such a channel
+
+# Inside a line
+_SPACE_MATTERS = re.compile(
+    r"^\d{1,2}\.(?=.)|^\(\d{1,2}\)(?=.)|\d(?=\d+/\d)"
+)  # after a question's number, or a whole one
+_WORD_SPACE, _WORD_SPACE_RATIO = 1.0, 2.5  # the least space, and how many of the line's usual gaps it is
 
 
 def blocks(boxes: Floats) -> list[Ints]:
@@ -169,6 +177,19 @@ def columns(line: Line, others: Sequence[Line]) -> list[list[int]]:
         sorted(stroke for term in terms[start:end] for at in term for stroke in line.marks[at].strokes)
         for start, end in pairwise([*starts, len(row)])
     ]
+
+
+def with_spaces(tokens: list[Token], boxes: Floats) -> list[Token]:
+    """With a space where one changes the meaning, as in `1. 2+3` and `2 1/2`. `boxes` are those of the symbols."""
+    spelling = "".join(token.text if len(token.text) == 1 else "?" for token in tokens)
+    spaced = list(tokens)
+    for match in reversed(list(_SPACE_MATTERS.finditer(spelling))):
+        at = match.end()
+        gaps = [boxes[after.at, 0] - boxes[before.at, 2] for before, after in pairwise(tokens)]
+        usual = np.median([gap for gap in gaps[: at - 1] + gaps[at:] if gap > 0] or [0])
+        if gaps[at - 1] > max(_WORD_SPACE * unit_length(boxes), _WORD_SPACE_RATIO * usual):
+            spaced.insert(at, Token("\\ ", tokens[at].at))
+    return spaced
 
 
 def _is_channel(lines: Sequence[Line], left: float, right: float, unit: float) -> bool:

@@ -37,6 +37,7 @@ class Symbols:
 
     kept: list[int]
     groups: list[Group]
+    boxes: Floats
     choices: list[Choices]
     soundness: float
     """The log-probability that every group is a whole symbol."""
@@ -56,7 +57,8 @@ def symbols_of(evidence: Evidence, block: Block, classes: Sequence[str]) -> Symb
     kept = [at for at in everything if not is_stray(evidence, at, block)] or everything
     groups = [evidence.groups[at] for at in kept]
     choices = [_choices(evidence.scores[at], classes, block.fixed.get(evidence.groups[at])) for at in kept]
-    return Symbols(kept, groups, choices, float(evidence.soundness.sum()))
+    boxes = np.array([block.box_of(group) for group in groups])
+    return Symbols(kept, groups, boxes, choices, float(evidence.soundness.sum()))
 
 
 def is_stray(evidence: Evidence, at: int, block: Block) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from inkcalc.calc.read import naming
+from inkcalc.calc.read import gaps, naming
 from inkcalc.calc.read.block import Block
 from inkcalc.calc.read.naming import Symbols
 from inkcalc.calc.read.networks import Networks, log_sum_exp
@@ -61,14 +61,15 @@ def best_line(guesses: list[Guess], block: Block, networks: Networks) -> Line:
         for symbol in zip(guess.symbols.groups, guess.labels, strict=True):
             support[symbol] += chance * (1 - slip)
     marks = []
-    for group, label, choices in zip(best.symbols.groups, best.labels, best.symbols.choices, strict=True):
+    symbols = best.symbols
+    for group, box, label, choices in zip(symbols.groups, symbols.boxes, best.labels, symbols.choices, strict=True):
         if networks.bitmap_only or group in block.fixed:
             own = {name: float(np.exp(score)) for name, score in choices}
         else:
             own = {name: support[group, name] for name, _ in choices}
         confidence = min(own.pop(label), 1)
         others = sorted(own.items(), key=lambda pair: -pair[1])
-        marks.append(Mark(label, block.in_writing(group), block.box_of(group), confidence, others))
+        marks.append(Mark(label, block.in_writing(group), box, confidence, others))
 
     # What the search did not weigh: symbols wrong in ways that it cannot see, and a lone network's own doubt.
     trust = (1 - slip) ** sum(group not in block.fixed for group in best.symbols.groups)
@@ -89,6 +90,7 @@ def _finalists(guesses: list[Guess], block: Block, table: SymbolTable) -> list[G
     finalists = [guess for guess in guesses[:_FINALISTS] if guess.score > guesses[0].score - _HOPELESS]
     for guess in finalists:
         lines = [tree.tokens(guess.labels, guess.edges, first, table) for first in tree.roots(guess.edges)]
+        lines = [gaps.with_spaces(line, guess.symbols.boxes) for line in lines]
         guess.tokens = [token for line in lines for token in line]
         if _is_chosen(guess, block):
             return [guess]

@@ -13,7 +13,7 @@ from inkcalc.calc.notebook.page import tapped
 from inkcalc.calc.notebook.quiz import Quiz
 from inkcalc.calc.screen import dialogs, typeset
 from inkcalc.calc.screen.canvas import Canvas
-from inkcalc.calc.screen.dialogs import ROW, Dialog
+from inkcalc.calc.screen.dialogs import ROW, Dialog, shortened
 from inkcalc.data.writer import Writer
 from inkcalc.strokes import Stroke
 from inkcalc.ui import theme
@@ -23,6 +23,7 @@ from inkcalc.ui.widgets import Button, Frame, Screen
 
 _ZOOM_STEP = 1.25
 _SCROLL_STEP = 0.5  # of the view's height, for a button
+_LONGEST_STATUS = 100  # characters; more would have to be set too small
 _RAIL = 4.6  # in ems, as is the next
 _WHEEL_STEP = 4
 
@@ -98,7 +99,7 @@ class CalculateScreen(Screen):
             hint = "Drag the page. Tap Move again to write."
         strip = frame.take(area, "bottom", 0.8)
         colour = theme.INK if self.book.message else theme.FAINT
-        shown = theme.rendered(self.book.message or hint, round(0.95 * frame.em), colour)
+        shown = theme.rendered(shortened(self.book.message or hint, _LONGEST_STATUS), round(0.95 * frame.em), colour)
         frame.show(typeset.within(shown, (strip.width, shown.height)), midleft=strip.midleft)
 
     def _page_buttons(self) -> list[Button]:

@@ -1,5 +1,6 @@
 """What is written beside one line: its answer, and in small type what was read, the notes and any doubt."""
 
+import sys
 from dataclasses import dataclass
 
 import pygame
@@ -45,18 +46,9 @@ class Card:
     offers: list[tuple[Rect, Reading]]
 
 
-def parts_of(line: Line) -> list[tuple[str, str]]:
-    """The verdict as (text, LaTeX), cut where it may wrap. It leaves out what the line itself says."""
-    answer = line.answer
-    parts = [(answer.verdict, answer.verdict_latex)]
-    if line.latex.endswith("=") and answer.sign == "=":
-        parts[0] = (parts[0][0].removeprefix("="), parts[0][1].removeprefix("="))
-    return parts
-
-
 def latex_of(line: Line) -> list[str]:
     """All that a line's card and its dialog may typeset."""
-    return [line.latex, *(reading.latex for reading in line.readings), *(latex for _, latex in parts_of(line))]
+    return [line.latex, *(reading.latex for reading in line.readings), *(latex for _, latex in line.answer.parts)]
 
 
 def choosable(line: Line) -> list[Reading]:
@@ -75,14 +67,13 @@ def colour_of(line: Line) -> Colour:
 def card_of(line: Line, style: Style, answered: bool, curve: Colour | None) -> Card:
     """`answered` is False where the next line gives the same answer. `curve` is the line's colour in the plot."""
     answer, small, width = line.answer, style.small, style.width
-    parts = parts_of(line) if answered and not answer.error else []
-    size = style.size if any(latex for _, latex in parts) else max(round(_WORDS * style.size), small)
+    shown = answered and bool(answer.result) and not answer.echo
+    size = style.size if answer.sign in ("=", "→") else max(round(_WORDS * style.size), small)
     offered = choosable(line)[:OFFERED] if line.unsure else []
     rows: list[Slug] = []
-    if parts:
-        slugs = [typeset.formula(*part, style.formulas, size, colour_of(line), width) for part in parts]
-        rows.append(typeset.flowed(slugs, size, width)[0])
-    if not offered and not (parts and style.cramped):
+    if shown:
+        rows.append(_verdict(line, style, size))
+    if not offered and not (shown and style.cramped):
         rows.append(typeset.formula(line.text, line.latex, style.formulas, small, curve or theme.FAINT, width))
     if answer.error:
         rows.append(typeset.words(answer.error, small, theme.AMBER if line.unsure else theme.RED, width))
@@ -96,9 +87,19 @@ def card_of(line: Line, style: Style, answered: bool, curve: Colour | None) -> C
         offers, places = typeset.flowed([_offer(reading, style) for reading in offered], small, width)
         rows.append(offers)
     whole, row_places = typeset.flowed(rows, small + small // 2, width=0)
-    axis = round(whole.baseline - _AXIS * (size if parts else small))
+    axis = round(whole.baseline - _AXIS * (size if shown else small))
     placed = [(place.move(row_places[-1].topleft), reading) for place, reading in zip(places, offered, strict=True)]
     return Card(line, whole.picture, whole.picture.get_rect(), axis, placed)
+
+
+def _verdict(line: Line, style: Style, size: int) -> Slug:
+    """It wraps between solutions, and never inside one."""
+    answer, colour = line.answer, colour_of(line)
+    parts = answer.parts or [(answer.result or "", "")]
+    slugs = [typeset.formula(text, latex, style.formulas, size, colour, style.width) for text, latex in parts]
+    if answer.sign and not (answer.sign == "=" and line.latex.endswith("=")):
+        slugs[0] = typeset.flowed([typeset.words(answer.sign, size, colour, 0), slugs[0]], size, sys.maxsize)[0]
+    return typeset.flowed(slugs, size, style.width)[0]
 
 
 def _labels(line: Line, style: Style, table: SymbolTable) -> Slug:

@@ -18,6 +18,7 @@ from inkcalc.calc.screen.paper import thumbnail
 from inkcalc.calc.screen.typeset import Formulas
 from inkcalc.errors import explain
 from inkcalc.strokes import Stroke
+from inkcalc.symbols import SETS
 from inkcalc.ui import theme
 from inkcalc.ui.widgets import Button, Frame
 
@@ -26,7 +27,9 @@ Do = Callable[[Callable[[], object]], None]
 ROW = 3.4
 """In ems: the height of a button that a finger can hit."""
 
-_LIKELY, _LONG_SHOT = 7, 0.01
+_LIKELY = 20  # two rows
+_LONG_SHOT = 0.01
+_LONGEST_NAME = 30
 
 
 class Dialog:
@@ -92,6 +95,11 @@ def _picture_button(frame: Frame, rect: Rect, picture: pygame.Surface, button: B
     frame.buttons.append((rect, button))
 
 
+def shortened(text: str, most: int) -> str:
+    """Without its middle, if it has more characters than `most`."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 + 1 :]}"
+
+
 def copy(book: Notebook, text: str) -> None:
     try:
         pygame.scrap.put_text(text)
@@ -119,7 +127,7 @@ class CopyDialog(Dialog):
 class SymbolDialog(Dialog):
     """One symbol, marked in its line, and what else it may be."""
 
-    title, size = "Which symbol is this?", (46.0, 23.0)
+    title, size = "Which symbol is this?", (46.0, 25.0)
 
     def __init__(self, book: Notebook, do: Do, mark: Mark, dot: Stroke, device: str) -> None:
         super().__init__(book, do)
@@ -142,19 +150,19 @@ class SymbolDialog(Dialog):
         ink = [self._book.page.strokes[index] for index in own]
         frame.show(thumbnail(ink, strip.inflate(-frame.em, -frame.em).size, colours), center=strip.center)
         labels = reader.classes if self._everything else self._likely()
-        for at, cell in self._cells(frame, area, len(labels), (4, 3.6) if self._everything else (4.4, 6)):
+        for at, cell in self._cells(frame, area, len(labels), (4, 3.6)):
             correct = partial(self._book.correct, mark, labels[at], self._device if self._keep else None)
             frame.button(cell, self._button(reader.table[labels[at]].glyph, correct, lit=labels[at] == mark.label), 1.7)
 
     def _likely(self) -> list[str]:
-        """The reader's runners-up say little where it was sure, so the usual mix-ups come before its long shots."""
+        """The reader's long shots are noise, so the usual mix-ups and the commonest symbols take their place."""
         reader, mark = self._book.calculator.reader, self._mark
         close = [label for label, chance in mark.alternatives if chance > _LONG_SHOT]
-        usual = [label for label in reader.table[mark.label].lookalikes if label in reader.classes]
-        return list(dict.fromkeys([mark.label, *close, *usual, *(label for label, _ in mark.alternatives)]))[:_LIKELY]
+        usual = [label for label in (*reader.table[mark.label].lookalikes, *SETS["default"]) if label in reader.classes]
+        return list(dict.fromkeys([mark.label, *close, *usual]))[:_LIKELY]
 
     def _switch_symbols(self) -> None:
-        self._everything = not self._everything
+        self._everything, self._screenful = not self._everything, 0
         self.size = (46.0, 36.0) if self._everything else SymbolDialog.size
 
     def _switch_keep(self) -> None:
@@ -243,14 +251,18 @@ class FilesDialog(Dialog):
             frame.text(self._problem, 1, theme.FAINT, wrap=area.width, center=area.center)
         for at, cell in self._cells(frame, area, len(self._paths), (16, ROW + 0.4)):
             path = self._paths[at]
-            name = path.name if len(path.name) <= 30 else f"{path.name[:16]}…{path.name[-12:]}"
+            name = shortened(path.name, _LONGEST_NAME)
             if path.is_dir():
                 frame.button(cell, Button(f"▸ {name}", partial(self._enter, path)))
             else:
                 frame.button(cell, self._button(name, partial(self._book.open, path)))
 
     def _enter(self, folder: Path) -> None:
-        self.title, self._folder, self._screenful = f"Open a photo or InkML in {folder.name or folder}", folder, 0
+        self.title, self._folder, self._screenful = (
+            f"Open a photo or InkML in {shortened(folder.name or str(folder), _LONGEST_NAME)}",
+            folder,
+            0,
+        )
         try:
             self._paths, self._problem = files.openable_in(folder), "There are no pictures or InkML files here."
         except OSError as error:

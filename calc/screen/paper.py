@@ -125,4 +125,4 @@ def draw_projections(surface: pygame.Surface, strokes: Strokes, lines: Sequence[
             for row, index in enumerate(mark.strokes):
                 xs = view.on_screen(strokes[index])[:, 0]
                 bar = Rect(xs.min() - 1, floor + thickness * (2 * row + at % 2), float(np.ptp(xs)) + 3, thickness)
-                pygame.draw.rect(surface, theme.GROUPS[at % len(theme.GROUPS)], bar)
+                surface.fill(theme.GROUPS[at % len(theme.GROUPS)], bar, pygame.BLEND_RGB_MULT)  # ink shows through

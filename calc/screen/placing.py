@@ -25,6 +25,7 @@ from inkcalc.ui import theme
 
 _ANSWER_SIZE = 0.75  # times the size of its line's symbols, which gives type of about their height
 _LARGEST_ANSWER = 2.8  # in the page's units
+_PROJECTIONS = 1.2  # in the page's units: the depth of the bars under a labelled line
 _SMALLER = (1.0, 0.75, 0.55)  # the sizes that are tried in each place
 _GAP = 0.8  # times the symbols' size: leaves room to tap a point, or the first dot of a ÷, after the line
 _SMALL_TYPE, _LEAST_TYPE = 0.9, 12  # in ems of the screen, and in pixels
@@ -56,6 +57,8 @@ def placed(solved: Solved, formulas: Formulas, view: View, table: SymbolTable | 
     if not lines:
         return found
     taken = [rect_of(box, view.scale) for box in boxes(solved.page.strokes)]
+    if table:
+        taken += [_ink_of(line, view.scale).move(0, _PROJECTIONS * view.scale) for line in lines]
     small = max(round(_SMALL_TYPE * view.em * view.zoom**0.5), _LEAST_TYPE)
     edge = max(round(view.rect.width * max(view.zoom, 1)), *(rect.right for rect in taken)) - small
     plotted = [line for line in lines if line.answer.plot]
@@ -84,10 +87,11 @@ def _fitted(make: Callable[[Style], Card], line: Line, least: Style, taken: list
     largest = min(_ANSWER_SIZE * unit, _LARGEST_ANSWER * scale)
     sizes = sorted({max(round(largest * share), small + 2) for share in _SMALLER}, reverse=True)
     beside = ink.right + round(_GAP * unit)
+    under = ink.bottom + small // 2 + (round(_PROJECTIONS * scale) if least.table else 0)
 
     def card_at(left: int, style: Style) -> Card:
         card = make(replace(style, width=max(edge - left, _LEAST_WIDTH * small)))
-        card.rect.topleft = left, max(axis - card.axis, 0) if left == beside else ink.bottom + small // 2
+        card.rect.topleft = left, max(axis - card.axis, 0) if left == beside else under
         return card
 
     for cramped, left, size in product((False, True), (beside, ink.left), sizes):

@@ -67,6 +67,12 @@ def test_a_sheet_on_a_wooden_desk(calculator):
     assert (line.text, line.marks[0].box[0]) == ("36+47", pytest.approx(264, abs=6))
 
 
+def test_a_tilted_page(calculator):
+    page = Image.fromarray(photos.rendered(written("72-38=34", "5×6+9=39")))
+    tilted = np.asarray(page.rotate(25, Image.Resampling.BICUBIC, expand=True, fillcolor="white"))
+    assert [line.text for line in calculator.picture(tilted)] == ["72-38=34", "5×6+9=39"]
+
+
 def test_a_system_behind_a_brace(calculator):
     brace = np.array([(-50, -70), (-80, -40), (-75, 80), (-105, 115), (-75, 150), (-80, 270), (-50, 300)], float)
     lines = calculator.picture(photos.rendered([brace, *written("2+3=5", "7-4=3")]))

@@ -7,11 +7,11 @@ from helpers import written
 
 from inkcalc.augment.synthesise.expressions import Expressions
 from inkcalc.calc.calculator import Calculator
-from inkcalc.calc.read import grouping, structure
+from inkcalc.calc.read import gaps, grouping, structure
 from inkcalc.errors import InkcalcError
 from inkcalc.maths import tree
 from inkcalc.progress import silent
-from inkcalc.strokes import resample
+from inkcalc.strokes import boxes, resample
 from inkcalc.symbols import builtin
 from inkcalc.train.evaluate.expressions import score_expressions
 
@@ -71,6 +71,16 @@ def test_layouts(calculator, strokes, latex):
     assert [line.latex for line in calculator.reader.read(strokes)] == [latex]
 
 
+@pytest.mark.parametrize(
+    ("first", "rest", "gap", "value"),
+    [("2.", "5+3", 30, 5.5), ("2.", "5+3", 150, 8), ("2", "3/4", 30, 5.75), ("2", "3/4", 150, 2.75)],
+)
+def test_a_wide_space_ends_a_number(calculator, first, rest, gap, value):
+    strokes = written(first)
+    strokes += placed(rest, np.concatenate(strokes)[:, 0].max() + gap, 0)
+    assert [line.answer.value for line in calculator.ink(strokes)] == [value]
+
+
 def every_tree(parents, children, one_line):
     """(score, edges) of each tree, scored straight from the definition."""
     count, relations = len(parents), len(tree.RELATIONS)
@@ -99,8 +109,9 @@ def test_the_tree_search_agrees_with_brute_force(one_line, monkeypatch):
         assert found[0][0] == pytest.approx(max(truth.values()))
 
 
-def test_a_stray_tap_is_set_aside(calculator):
-    strokes = [*written("36+47"), np.array([[200.0, -190]])]
+@pytest.mark.parametrize("tap", [(200.0, -190), (450, -80)])
+def test_a_stray_tap_is_set_aside(calculator, tap):
+    strokes = [*written("36+47"), np.array([tap], float)]
     (line,) = calculator.ink(strokes)
     assert (line.text, line.ignored) == ("36+47", (len(strokes) - 1,))
 
@@ -111,6 +122,12 @@ def test_a_page_of_thirty_lines(calculator):
     read = texts(calculator.ink(written(*sums)))
     assert len(read) == 30
     assert sum(a == b for a, b in zip(read, sums, strict=True)) >= 28
+
+
+def test_white_space_parts_lines_but_not_fractions():
+    fraction = [*written("3+5"), *placed("4+7", 0, 170), np.linspace((-20, 75), (290, 78), 20)]
+    below = placed("36+47", 0, 480)
+    assert [len(block) for block in gaps.blocks(boxes(fraction + below))] == [len(fraction), len(below)]
 
 
 def test_a_correction_holds(calculator):
@@ -143,14 +160,14 @@ def test_a_tangle_is_refused(calculator):
 
 
 def test_the_projection_rule_needs_more_than_a_tenth():
-    boxes = np.array([[0, 0, 10, 1], [9.5, 0, 19.5, 1], [17, 5, 27, 6], [5, 9, 5, 9]])
-    assert grouping.by_projection(boxes) == [(0, 3), (1, 2)]
+    spans = np.array([[0, 0, 10, 1], [9.5, 0, 19.5, 1], [17, 5, 27, 6], [5, 9, 5, 9]])
+    assert grouping.by_projection(spans) == [(0, 3), (1, 2)]
 
 
 def test_all_of_crohme_2013(calculator, crohme_2013):
     found = score_expressions(crohme_2013, calculator.reader, silent)
     assert found["count"] == 671
-    assert found["whole_expressions"] > 0.67
+    assert found["whole_expressions"] > 0.676
     assert found["grouping"] > 0.993
     assert found["symbols"] > 0.943
-    assert found["structure"] > 0.912
+    assert found["structure"] > 0.914

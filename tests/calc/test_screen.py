@@ -18,6 +18,7 @@ from inkcalc.data.writer import Writer
 from inkcalc.formats import inkml
 from inkcalc.loading import load
 from inkcalc.strokes import resample
+from inkcalc.ui import theme
 
 FORMAT_1 = Path(__file__).with_name("page-format-1.inkml")
 """Synthetic: 6×7, saved by the window that wrote format 1."""
@@ -84,7 +85,7 @@ def test_the_answer_stands_where_the_next_thing_would_be_written_and_can_be_copi
     (card,) = cards(hand)
     assert right < card.left < right + 60
     assert top - 20 < card.top < bottom
-    assert pygame.mask.from_threshold(hand.window.frame.surface.subsurface(card), (52, 91, 230), (9, 9, 9)).count() > 99
+    assert pygame.mask.from_threshold(hand.window.frame.surface.subsurface(card), theme.BLUE, (9, 9, 9)).count() > 99
     hand.stroke([card.center])
     hand.press("Copy answer")
     assert pygame.scrap.get_text() == "2.5"
@@ -110,6 +111,12 @@ def test_nothing_covers_ink_and_every_button_fits_a_finger(start, size):
         hand.press(action)
     assert all(screen.canvas.view.rect.contains(card) for card in cards(hand))
     assert all(min(rect.size) >= 40 for rect, button in hand.window.frame.buttons if rect and button.key in "zyhoktmf")
+
+
+def test_an_answer_that_repeats_its_line_is_left_out(hand):
+    assert write(hand, "36") == ["36 = 36"]
+    card = hand.window.frame.surface.subsurface(cards(hand)[0])
+    assert not pygame.mask.from_threshold(card, theme.BLUE, (9, 9, 9)).count()
 
 
 def test_undo_and_redo(hand):
