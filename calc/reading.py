@@ -38,13 +38,10 @@ class Mark:
 
 
 @dataclass
-class Reading:
-    """One way to read a line, and the chance that it is the right one."""
+class Spelled:
+    """LaTeX tokens, in each way of writing them."""
 
     tokens: list[Token]
-    confidence: float
-    labels: Mapping[Group, str]
-    """The class of each symbol, by its strokes."""
 
     @property
     def latex(self) -> str:
@@ -57,6 +54,15 @@ class Reading:
     @property
     def mathml(self) -> str:
         return notation.mathml(self.tokens)
+
+
+@dataclass
+class Reading(Spelled):
+    """One way to read a line, and the chance that it is the right one."""
+
+    confidence: float
+    labels: Mapping[Group, str]
+    """The class of each symbol, by its strokes."""
 
 
 def merged_readings(readings: Iterable[Reading]) -> list[Reading]:
@@ -71,10 +77,9 @@ def merged_readings(readings: Iterable[Reading]) -> list[Reading]:
 
 
 @dataclass
-class Line:
+class Line(Spelled):
     """One line: its best reading, the runners-up, and its answer once it is solved."""
 
-    tokens: list[Token]
     marks: list[Mark] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
@@ -82,18 +87,6 @@ class Line:
     ignored: tuple[int, ...] = ()
     """Strokes beside this line that are no part of it: stray taps, or the brace of a system."""
     answer: Answer = field(default_factory=Answer)
-
-    @property
-    def latex(self) -> str:
-        return tree.latex(self.tokens)
-
-    @property
-    def text(self) -> str:
-        return notation.text(self.tokens)
-
-    @property
-    def mathml(self) -> str:
-        return notation.mathml(self.tokens)
 
     @property
     def confidence(self) -> float:

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from inkcalc.calc.calculator import Calculator
-from inkcalc.calc.notebook import files
-from inkcalc.calc.notebook.files import Opened, PageFile
+from inkcalc.calc.notebook import page_files
 from inkcalc.calc.notebook.page import Page, at_page_size
+from inkcalc.calc.notebook.page_files import Opened, PageFile
 from inkcalc.calc.notebook.quiz import Quiz
 from inkcalc.calc.photo import picture
 from inkcalc.calc.reading import Line, Mark
@@ -144,7 +144,7 @@ class Notebook:
         self.new_page()
         for path, _ in self.pages()[:_RESUMED_AMONG]:
             with suppress(InkcalcError, OSError):
-                opened = files.decode(read_file(path))
+                opened = page_files.decode(read_file(path))
                 if opened.editable and opened.writer == self._writer.id:
                     self._show(path, opened, [])
                     return
@@ -160,7 +160,7 @@ class Notebook:
     def pages(self) -> list[tuple[Path, float]]:
         """Each saved page and when it last changed, newest first."""
         self._wait_for_disk()
-        return files.pages_in(self._folder)
+        return page_files.pages_in(self._folder)
 
     @staticmethod
     def preview(path: Path) -> Sequence[Stroke]:
@@ -177,7 +177,7 @@ class Notebook:
     def _opened(self, path: Path) -> tuple[Opened, list[Line]]:
         content = read_file(path)
         if inkml.is_xml(content):
-            return files.decode(content), []
+            return page_files.decode(content), []
         tracing = picture.best_tracing(picture.open_photo(content)[0], self.calculator.reader)
         tracing = tracing.moved_to(at_page_size(picture.levelled(tracing.strokes)))
         page = Page(tuple(tracing.strokes), traced=True)
@@ -212,7 +212,10 @@ class Notebook:
         assert self.quiz
         notes = {"truth": self.quiz.prompt, "labels": "prompted; model-labelled groups", "writer": self._writer.id}
         lines = self.lines if self.quiz.is_right(self.lines) else []
-        write_whole(files.new_name(self._folder), files.labelled(self.page, lines, notes, self.calculator.reader.table))
+        write_whole(
+            page_files.new_name(self._folder),
+            page_files.labelled(self.page, lines, notes, self.calculator.reader.table),
+        )
         right = self.quiz.mark([] if self.page.fixed else self.lines)
         self.message = "✓ Read right" if right else "✗ Not read right unaided"
         self.new_page()

@@ -12,15 +12,16 @@ import numpy as np
 
 from inkcalc.calc.read import grouping, naming
 from inkcalc.calc.read.block import Block
+from inkcalc.calc.read.evidence import UNSEEN, Evidence, Networks
 from inkcalc.calc.read.grouping import Groups
-from inkcalc.calc.read.networks import UNSEEN, Evidence, Networks
 from inkcalc.calc.reading import Group
+from inkcalc.maths.glyphs import SPACE
 from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, RELATIONS, RIGHT, ROOT, SUB, SUP, Edge, Token
 from inkcalc.strokes import Floats, unit_length
 from inkcalc.symbols import SymbolTable
 
 _SCRIPTS = {"^": SUP, "_": SUB}
-_NO_SYMBOL = ("", "}", "\\ ")
+_NO_SYMBOL = ("", "}", SPACE, r"\mathrm")
 
 # The search. Costs and scores are in nats.
 _MOST_COST = 3.0  # of a grouping; with more, a symbol too many in the ink is merged into its neighbour

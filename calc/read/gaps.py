@@ -12,6 +12,7 @@ import numpy as np
 from inkcalc.calc.reading import Line
 from inkcalc.calc.syntax.parser import COMPARISONS, OVER, SIGNS, TIMES
 from inkcalc.maths import tree
+from inkcalc.maths.glyphs import SPACE
 from inkcalc.maths.tree import Token
 from inkcalc.strokes import Floats, Ints, unit_length
 
@@ -47,7 +48,7 @@ _UNBROKEN = 0.93  # the share of its height that is ink; the first digits of two
 _PARTNER = 0.7  # other ink with this share of its height closes it, so that it is a bracket
 
 # Between columns
-_SPACE = 0.45  # narrower gaps are those between any two symbols
+_USUAL_GAP = 0.45  # narrower gaps are those between any two symbols
 _COLUMN_GAP = 1.8  # the least gap between sums on a row by itself...
 _COLUMN_GAP_RATIO = 3.5  # ...and how many usual gaps it is
 _CHANNEL_GAP_RATIO = 1.5  # the same where other rows have a gap there too
@@ -163,7 +164,7 @@ def columns(line: Line, others: Sequence[Line]) -> list[list[int]]:
     equals = {token.at for token in line.tokens if token.text == "="}
     starts = [0]
     for at, gap in enumerate(gaps.tolist(), 1):
-        if gap < _SPACE or row[at] in operators:
+        if gap < _USUAL_GAP or row[at] in operators:
             continue
         channel = _is_channel(others, rights[at - 1], lefts[at], unit)
         usual = np.median(gaps)
@@ -188,7 +189,7 @@ def with_spaces(tokens: list[Token], boxes: Floats) -> list[Token]:
         gaps = [boxes[after.at, 0] - boxes[before.at, 2] for before, after in pairwise(tokens)]
         usual = np.median([gap for gap in gaps[: at - 1] + gaps[at:] if gap > 0] or [0])
         if gaps[at - 1] > max(_WORD_SPACE * unit_length(boxes), _WORD_SPACE_RATIO * usual):
-            spaced.insert(at, Token("\\ ", tokens[at].at))
+            spaced.insert(at, Token(SPACE, tokens[at].at))
     return spaced
 
 
@@ -199,5 +200,5 @@ def _is_channel(lines: Sequence[Line], left: float, right: float, unit: float) -
     gapped = 0
     for boxes in passing:
         starts, ends = np.maximum.accumulate(boxes[:-1, 2]), boxes[1:, 0]
-        gapped += ((ends - starts > _SPACE * unit) & (starts < right) & (ends > left)).any()
+        gapped += ((ends - starts > _USUAL_GAP * unit) & (starts < right) & (ends > left)).any()
     return len(passing) >= 2 and gapped / len(passing) > _CHANNEL_SHARE

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkcalc.calc.read.block import Block
-from inkcalc.calc.read.networks import Evidence
+from inkcalc.calc.read.evidence import Evidence
 from inkcalc.calc.read.prior import EDGE, FRACTION, LETTER, Prior
 from inkcalc.calc.read.weights import CERTAIN, Weights
 from inkcalc.calc.reading import Group

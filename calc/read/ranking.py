@@ -7,8 +7,8 @@ import numpy as np
 
 from inkcalc.calc.read import gaps, naming
 from inkcalc.calc.read.block import Block
+from inkcalc.calc.read.evidence import Networks, log_sum_exp
 from inkcalc.calc.read.naming import Symbols
-from inkcalc.calc.read.networks import Networks, log_sum_exp
 from inkcalc.calc.reading import Group, Line, Mark, Reading, merged_readings
 from inkcalc.calc.syntax.parser import Refusal, parse
 from inkcalc.maths import tree

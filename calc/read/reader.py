@@ -8,8 +8,8 @@ from inkcalc import limits
 from inkcalc.bitmap import Pixels
 from inkcalc.calc.read import alignment, lines, naming, ranking, structure
 from inkcalc.calc.read.block import Block, Writing
+from inkcalc.calc.read.evidence import Networks
 from inkcalc.calc.read.grouping import GroupingSearch
-from inkcalc.calc.read.networks import Networks
 from inkcalc.calc.reading import Group, Line
 from inkcalc.calc.syntax import typed
 from inkcalc.errors import InkcalcError

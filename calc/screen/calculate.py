@@ -149,14 +149,14 @@ class CalculateScreen(Screen):
         book, canvas = self.book, self.canvas
         if not self.settled:
             return False
-        card, reading = canvas.card_at(dot[0])
+        caption, reading = canvas.caption_at(dot[0])
         if reading:
             book.change(book.page.with_reading(reading))
-        elif card:
-            self.dialog = dialogs.LineDialog(book, self._do, card.line, dot, canvas.formulas)
+        elif caption:
+            self.dialog = dialogs.LineDialog(book, self._do, caption.line, dot, canvas.formulas)
         elif mark := tapped(dot[0], book.page, book.lines):
             self.dialog = dialogs.SymbolDialog(book, self._do, mark, dot, canvas.device)
-        return bool(card or self.dialog)
+        return bool(caption or self.dialog)
 
     def _switch_degrees(self) -> None:
         self.book.calculator.degrees = not self.book.calculator.degrees

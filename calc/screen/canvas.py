@@ -11,8 +11,8 @@ from pygame import Rect
 from inkcalc.calc.notebook.book import Notebook, Solved
 from inkcalc.calc.notebook.page import MARGIN, Page
 from inkcalc.calc.reading import DOUBTFUL, Line, Reading
-from inkcalc.calc.screen import cards, paper, placing, typeset
-from inkcalc.calc.screen.cards import Card
+from inkcalc.calc.screen import captions, drawing, placing, typeset
+from inkcalc.calc.screen.captions import Caption
 from inkcalc.calc.screen.placing import Placed, rect_of
 from inkcalc.calc.screen.typeset import Formulas
 from inkcalc.calc.screen.view import View
@@ -30,13 +30,14 @@ _STILL_WRITING_SECONDS = 0.7
 _ANSWER_ROOM = 16
 """In the page's units: what is left free on the right of a page that has just been opened."""
 _FIT_STEPS, _FIT_STEP = 12, 0.88
+"""Fitting shrinks the page by this much at a time, down to a fifth of the size at which its ink alone fits."""
 
 
 class Canvas:
     """`on_tap` is given each tap as a stroke, and says whether it has used it."""
 
     def __init__(self, book: Notebook, on_tap: Callable[[Stroke], bool]) -> None:
-        self._book, self._on_tap, self._paper = book, on_tap, paper.Paper()
+        self._book, self._on_tap, self._paper = book, on_tap, drawing.Paper()
         self.view, self.screen_size, self.device = View(), (1, 1), "mouse"
         self.moving = self.labelled = False
         self.formulas: Formulas = {}
@@ -86,7 +87,10 @@ class Canvas:
         if not self._setting and not self.settled:
             solved, quiz = self._book.solved, self._book.quiz
             # Something is always set, which loads the typesetter before the first answer needs it.
-            wanted = [quiz.prompt if quiz else "0", *(latex for line in solved.lines for latex in cards.latex_of(line))]
+            wanted = [
+                quiz.prompt if quiz else "0",
+                *(latex for line in solved.lines for latex in captions.latex_of(line)),
+            ]
             self._setting = solved, in_background(partial(typeset.formulas_of, wanted))
 
     # Input
@@ -135,13 +139,13 @@ class Canvas:
         self._book.attempt(partial(self._book.write, stroke))
         self._last = None if self._book.page is before else (number, stroke, self._book.page)
 
-    def card_at(self, point: Floats) -> tuple[Card | None, Reading | None]:
+    def caption_at(self, point: Floats) -> tuple[Caption | None, Reading | None]:
         """The answer that shows at a point of the page, and the reading that it offers there."""
         x, y = (point * self.view.scale).tolist()
-        for card in self.placed.cards:
-            if card.rect.collidepoint(x, y) and self._is_due(card.line):
-                inside = (x - card.rect.x, y - card.rect.y)
-                return card, next((reading for rect, reading in card.offers if rect.collidepoint(inside)), None)
+        for caption in self.placed.captions:
+            if caption.rect.collidepoint(x, y) and self._is_due(caption.line):
+                inside = (x - caption.rect.x, y - caption.rect.y)
+                return caption, next((reading for rect, reading in caption.offers if rect.collidepoint(inside)), None)
         return None, None
 
     # Drawing
@@ -164,10 +168,10 @@ class Canvas:
         surface.set_clip(rect)
         surface.blit(self._paper.picture(page, colours, view), rect)
         if self.labelled:
-            paper.draw_projections(surface, read, lines, view)
+            drawing.draw_projections(surface, read, lines, view)
         self._draw_answers(surface, lines, [rect_of(bounds([stroke]), view.scale) for stroke in unread])
         for stroke in self._wet.values():
-            paper.draw_ink(surface, [view.on_screen(stroke)], theme.INK, paper.pen_of(view))
+            drawing.draw_ink(surface, [view.on_screen(stroke)], theme.INK, drawing.pen_of(view))
         if not page.strokes and not self._wet:
             frame.text("Write a sum anywhere", 1.5, theme.FAINT, center=rect.center)
         self._draw_thumbs(frame)
@@ -202,7 +206,7 @@ class Canvas:
 
     def _draw_answers(self, surface: pygame.Surface, lines: Sequence[Line], new_ink: list[Rect]) -> None:
         standing = {id(line) for line in lines if self._is_due(line)}
-        pictures = [(card.picture, card.rect) for card in self.placed.cards if id(card.line) in standing]
+        pictures = [(caption.picture, caption.rect) for caption in self.placed.captions if id(caption.line) in standing]
         if self.placed.plot and any(line.answer.plot for line in lines):
             pictures.append(self.placed.plot)
         for picture, rect in pictures:

@@ -8,13 +8,13 @@ from pathlib import Path
 import pygame
 from pygame import Rect
 
-from inkcalc.calc.notebook import files
+from inkcalc.calc.notebook import page_files
 from inkcalc.calc.notebook.book import Notebook
 from inkcalc.calc.notebook.page import Page
 from inkcalc.calc.reading import Line, Mark
 from inkcalc.calc.screen import typeset
-from inkcalc.calc.screen.cards import choosable
-from inkcalc.calc.screen.paper import thumbnail
+from inkcalc.calc.screen.captions import choosable
+from inkcalc.calc.screen.drawing import thumbnail
 from inkcalc.calc.screen.typeset import Formulas
 from inkcalc.errors import explain
 from inkcalc.strokes import Stroke
@@ -264,6 +264,6 @@ class FilesDialog(Dialog):
             0,
         )
         try:
-            self._paths, self._problem = files.openable_in(folder), "There are no pictures or InkML files here."
+            self._paths, self._problem = page_files.openable_in(folder), "There are no pictures or InkML files here."
         except OSError as error:
             self._paths, self._problem = [], explain(error)

@@ -15,7 +15,7 @@ from pygame import Rect
 from inkcalc.calc.notebook.book import Solved
 from inkcalc.calc.reading import Line
 from inkcalc.calc.screen import plot
-from inkcalc.calc.screen.cards import Card, Style, card_of
+from inkcalc.calc.screen.captions import Caption, Style, caption_of
 from inkcalc.calc.screen.typeset import Formulas
 from inkcalc.calc.screen.view import View
 from inkcalc.maths import tree
@@ -30,19 +30,19 @@ _SMALLER = (1.0, 0.75, 0.55)  # the sizes that are tried in each place
 _GAP = 0.8  # times the symbols' size: leaves room to tap a point, or the first dot of a ÷, after the line
 _SMALL_TYPE, _LEAST_TYPE = 0.9, 12  # in ems of the screen, and in pixels
 _LEAST_WIDTH = 12  # in small ems: in less, an answer would wrap at every word
-_MOST_TALLER = 6  # in small ems, than its line; a taller card is set in smaller type
+_MOST_TALLER = 6  # in small ems, than its line; a taller caption is set in smaller type
 _CURVES = tuple(colour for colour in theme.GROUPS if colour not in (theme.RED, theme.AMBER))  # those mean trouble
 _PLOT_SIZE = (24, 17)  # in small ems
 
 
 @dataclass
 class Placed:
-    cards: list[Card] = field(default_factory=list)
+    captions: list[Caption] = field(default_factory=list)
     plot: tuple[pygame.Surface, Rect] | None = None
 
     @property
     def rects(self) -> list[Rect]:
-        return [card.rect for card in self.cards] + ([self.plot[1]] if self.plot else [])
+        return [caption.rect for caption in self.captions] + ([self.plot[1]] if self.plot else [])
 
 
 def rect_of(box: Floats, scale: float) -> Rect:
@@ -66,19 +66,23 @@ def placed(solved: Solved, formulas: Formulas, view: View, table: SymbolTable | 
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         # The equations of a system share one answer, which stands by the last.
         repeated = following is not None and line.answer.sign == "→" and following.verdict == line.verdict
-        make = partial(card_of, line, answered=not repeated, curve=colours.get(id(line)))
-        found.cards.append(_fitted(make, line, Style(formulas, small, small, edge, table), taken, view.scale))
-        taken.append(found.cards[-1].rect.inflate(small // 2, small // 2))
+        make = partial(caption_of, line, answered=not repeated, curve=colours.get(id(line)))
+        found.captions.append(_fitted(make, line, Style(formulas, small, small, edge, table), taken, view.scale))
+        taken.append(found.captions[-1].rect.inflate(small // 2, small // 2))
     if plotted:
         curves = [(np.array(line.answer.plot, float), colours[id(line)]) for line in plotted]
         picture = plot.plotted(curves, (_PLOT_SIZE[0] * small, _PLOT_SIZE[1] * small), small)
-        own = [card.rect.union(_ink_of(card.line, view.scale)) for card in found.cards if card.line.answer.plot]
+        own = [
+            caption.rect.union(_ink_of(caption.line, view.scale))
+            for caption in found.captions
+            if caption.line.answer.plot
+        ]
         found.plot = picture, _plot_place(picture.get_rect(), own[0].unionall(own), taken, edge, small)
     return found
 
 
-def _fitted(make: Callable[[Style], Card], line: Line, least: Style, taken: list[Rect], scale: float) -> Card:
-    """The largest card that is clear and shows whole: where the next thing would be written, or under the line.
+def _fitted(make: Callable[[Style], Caption], line: Line, least: Style, taken: list[Rect], scale: float) -> Caption:
+    """The largest caption that is clear and shows whole: where the next thing would be written, or under the line.
 
     If there is none, a small one is moved right until it is clear.
     """
@@ -89,20 +93,20 @@ def _fitted(make: Callable[[Style], Card], line: Line, least: Style, taken: list
     beside = ink.right + round(_GAP * unit)
     under = ink.bottom + small // 2 + (round(_PROJECTIONS * scale) if least.table else 0)
 
-    def card_at(left: int, style: Style) -> Card:
-        card = make(replace(style, width=max(edge - left, _LEAST_WIDTH * small)))
-        card.rect.topleft = left, max(axis - card.axis, 0) if left == beside else under
-        return card
+    def caption_at(left: int, style: Style) -> Caption:
+        caption = make(replace(style, width=max(edge - left, _LEAST_WIDTH * small)))
+        caption.rect.topleft = left, max(axis - caption.axis, 0) if left == beside else under
+        return caption
 
     for cramped, left, size in product((False, True), (beside, ink.left), sizes):
         if not cramped or size == sizes[-1]:
-            card = card_at(left, replace(least, size=size, cramped=cramped))
-            compact = size == sizes[-1] or card.rect.height < ink.height + _MOST_TALLER * small
-            if compact and card.rect.right <= edge and card.rect.collidelist(taken) < 0:
-                return card
-    card = card_at(beside, replace(least, size=sizes[-1], cramped=True))
-    _push_right(card.rect, taken, small)
-    return card
+            caption = caption_at(left, replace(least, size=size, cramped=cramped))
+            compact = size == sizes[-1] or caption.rect.height < ink.height + _MOST_TALLER * small
+            if compact and caption.rect.right <= edge and caption.rect.collidelist(taken) < 0:
+                return caption
+    caption = caption_at(beside, replace(least, size=sizes[-1], cramped=True))
+    _push_right(caption.rect, taken, small)
+    return caption
 
 
 def _ink_of(line: Line, scale: float) -> Rect:

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 from pygame import Rect
 
-from inkcalc.calc.screen.paper import draw_ink
+from inkcalc.calc.screen.drawing import draw_ink
 from inkcalc.strokes import Floats
 from inkcalc.ui import theme
 from inkcalc.ui.theme import Colour

@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 
 from inkcalc.bitmap import Pixels
-from inkcalc.calc.screen.paper import tinted
+from inkcalc.calc.screen.drawing import tinted
 from inkcalc.ui import theme
 from inkcalc.ui.theme import Colour
 

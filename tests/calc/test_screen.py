@@ -74,19 +74,19 @@ def box_of(hand, index):
     return screen.canvas.view.on_screen(screen.book.lines[0].marks[index].box.reshape(2, 2))
 
 
-def cards(hand):
+def captions(hand):
     canvas = hand.window.screen.canvas
-    return [card.rect.move(canvas.view.offset.tolist()) for card in canvas.placed.cards]
+    return [caption.rect.move(canvas.view.offset.tolist()) for caption in canvas.placed.captions]
 
 
 def test_the_answer_stands_where_the_next_thing_would_be_written_and_can_be_copied(hand):
     assert write(hand, "(3+2)÷2") == ["(3+2)÷2 = 2.5"]
     (_, top), (right, bottom) = box_of(hand, -1)
-    (card,) = cards(hand)
-    assert right < card.left < right + 60
-    assert top - 20 < card.top < bottom
-    assert pygame.mask.from_threshold(hand.window.frame.surface.subsurface(card), theme.BLUE, (9, 9, 9)).count() > 99
-    hand.stroke([card.center])
+    (caption,) = captions(hand)
+    assert right < caption.left < right + 60
+    assert top - 20 < caption.top < bottom
+    assert pygame.mask.from_threshold(hand.window.frame.surface.subsurface(caption), theme.BLUE, (9, 9, 9)).count() > 99
+    hand.stroke([caption.center])
     hand.press("Copy answer")
     assert pygame.scrap.get_text() == "2.5"
     hand.key("l")
@@ -106,17 +106,17 @@ def test_nothing_covers_ink_and_every_button_fits_a_finger(start, size):
     screen = hand.window.screen
     for action in ("Labels", "Larger", "Labels", "Fit"):
         ink = screen.canvas.view.on_screen(resample(screen.book.page.strokes)).reshape(-1, 2).tolist()
-        assert not any(card.collidepoint(point) for card in cards(hand) for point in ink)
-        assert not any(one.colliderect(other) for one, other in itertools.combinations(cards(hand), 2))
+        assert not any(caption.collidepoint(point) for caption in captions(hand) for point in ink)
+        assert not any(one.colliderect(other) for one, other in itertools.combinations(captions(hand), 2))
         hand.press(action)
-    assert all(screen.canvas.view.rect.contains(card) for card in cards(hand))
+    assert all(screen.canvas.view.rect.contains(caption) for caption in captions(hand))
     assert all(min(rect.size) >= 40 for rect, button in hand.window.frame.buttons if rect and button.key in "zyhoktmf")
 
 
 def test_an_answer_that_repeats_its_line_is_left_out(hand):
     assert write(hand, "36") == ["36 = 36"]
-    card = hand.window.frame.surface.subsurface(cards(hand)[0])
-    assert not pygame.mask.from_threshold(card, theme.BLUE, (9, 9, 9)).count()
+    caption = hand.window.frame.surface.subsurface(captions(hand)[0])
+    assert not pygame.mask.from_threshold(caption, theme.BLUE, (9, 9, 9)).count()
 
 
 def test_undo_and_redo(hand):
@@ -168,8 +168,8 @@ def test_a_correction_is_a_sample_and_outlasts_a_restart(start, tmp_path):
 def test_an_unsure_line_is_not_marked_until_a_reading_is_chosen(start, unclear):
     hand = start()
     assert put(hand, unclear)[0].endswith("not marked")
-    offer, reading = hand.window.screen.canvas.placed.cards[0].offers[1]
-    hand.stroke([offer.move(cards(hand)[0].topleft).center])
+    offer, reading = hand.window.screen.canvas.placed.captions[0].offers[1]
+    hand.stroke([offer.move(captions(hand)[0].topleft).center])
     assert read(hand)[0].startswith(f"{reading.text} ✗")
     assert read(start())[0].startswith(f"{reading.text} ✗")
 

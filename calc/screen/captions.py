@@ -36,7 +36,7 @@ class Style:
 
 
 @dataclass
-class Card:
+class Caption:
     """`rect` is in the page's pixels once it is placed; `axis` and the `offers` are measured from its corner."""
 
     line: Line
@@ -47,7 +47,7 @@ class Card:
 
 
 def latex_of(line: Line) -> list[str]:
-    """All that a line's card and its dialog may typeset."""
+    """All that a line's caption and its dialog may typeset."""
     return [line.latex, *(reading.latex for reading in line.readings), *(latex for _, latex in line.answer.parts)]
 
 
@@ -64,7 +64,7 @@ def colour_of(line: Line) -> Colour:
     return theme.GREEN if line.answer.correct else theme.RED
 
 
-def card_of(line: Line, style: Style, answered: bool, curve: Colour | None) -> Card:
+def caption_of(line: Line, style: Style, answered: bool, curve: Colour | None) -> Caption:
     """`answered` is False where the next line gives the same answer. `curve` is the line's colour in the plot."""
     answer, small, width = line.answer, style.small, style.width
     shown = answered and bool(answer.result) and not answer.echo
@@ -89,7 +89,7 @@ def card_of(line: Line, style: Style, answered: bool, curve: Colour | None) -> C
     whole, row_places = typeset.flowed(rows, small + small // 2, width=0)
     axis = round(whole.baseline - _AXIS * (size if shown else small))
     placed = [(place.move(row_places[-1].topleft), reading) for place, reading in zip(places, offered, strict=True)]
-    return Card(line, whole.picture, whole.picture.get_rect(), axis, placed)
+    return Caption(line, whole.picture, whole.picture.get_rect(), axis, placed)
 
 
 def _verdict(line: Line, style: Style, size: int) -> Slug:
