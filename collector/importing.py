@@ -12,6 +12,7 @@ from inkcalc import bitmap, loading
 from inkcalc.collector.paper import read_sheets
 from inkcalc.data import manifest, store, terms
 from inkcalc.data.dataset import Dataset, Sample, Skipped, drawing_id_of
+from inkcalc.data.shelf import Shelf
 from inkcalc.disk.entries import Entry, entries
 from inkcalc.disk.files import create, locked, make_folder, rename, staged, sync_tree
 from inkcalc.disk.outputs import OWN_PREFIX, is_empty, require_outside
@@ -156,7 +157,7 @@ def _keys(image: bitmap.Pixels, sample: Sample) -> tuple[list[int], list[int]]:
 def _numbering_dots(data: Dataset) -> Iterator[tuple[bitmap.Pixels, Sample]]:
     """Dots are so alike that equal ones, even as they came, are not copies: each further one gets an id of its own."""
     met, dot = Counter[tuple[str, str, bool]](), bitmap.dot().tobytes()
-    for image, sample in zip(data.images, data.samples, strict=True):
+    for image, sample in data.whole_samples():
         if image.tobytes() == dot:
             before = met[key := (sample.drawing_id, sample.writer, bool(sample.parent))]
             met[key] += 1
@@ -237,7 +238,7 @@ def _read(
         scans = [entry.name for entry in files if entry.suffix == ".pdf"]
         alone = path.is_file() and (scans or path.suffix.lower() in pictures.SUFFIXES) and files[0].name == path.name
         files.clear()
-    data = Dataset.of([]) if alone else loading.read(path, progress, variants, class_from=class_from, y_up=y_up)
+    data = Dataset.of([]) if alone else loading.read(path, progress, variants, Shelf(), class_from, y_up)
     sheets = {path.name} if alone else {*scans, *(one.file for one in data.skipped if one.reason == LOOSE)}
     ungrouped = {one.file for one in data.skipped if one.reason == ink_samples.UNGROUPED} if align else set()
     data.skipped = [one for one in data.skipped if one.file not in sheets and one.file not in ungrouped]

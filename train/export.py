@@ -2,12 +2,14 @@
 
 import shutil
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from inkcalc.data import splits, terms
 from inkcalc.data.dataset import PARTS, Dataset
+from inkcalc.data.shelf import Shelf
 from inkcalc.disk.files import staged
 from inkcalc.disk.outputs import require_free
 from inkcalc.errors import InkcalcError
@@ -48,8 +50,9 @@ def export(
             f"the format is one of {', '.join(FORMATS)}, and the held-out share is from 0 to {_MOST_HELD_OUT}"
         )
     require_free(out, source)
-    data = load(source, progress, strokes=form not in _ONLY_PIXELS)
-    usable = np.array([bool(sample.strokes) or form not in _ONLY_STROKES for sample in data.samples])
+    shelf = Shelf()
+    data = load(source, progress, strokes=False if form in _ONLY_PIXELS else shelf)
+    usable = np.array([sample in shelf or form not in _ONLY_STROKES for sample in data.samples])
     if not usable.any():
         raise InkcalcError(f"{form} holds strokes, and the samples in {source} are only pictures")
     part = splits.split(data, seed, held_out)
@@ -83,7 +86,7 @@ def _divided(data: Dataset, part: Ints) -> dict[str, Dataset]:
     for place, at in enumerate(training):
         data.images[place] = data.images[at]
     samples = [data.samples[at] for at in training]
-    parts = {"train": Dataset(data.images[: len(training)], samples, table=data.table)} | parts
+    parts = {"train": replace(data, images=data.images[: len(training)], samples=samples)} | parts
     for name, one in parts.items():
         for sample in one.samples:
             sample.split = name

@@ -3,8 +3,8 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from inkcalc.bitmap import SIZE, Pixels
 from inkcalc.data.pen import Pen
+from inkcalc.data.shelf import Shelf
 from inkcalc.strokes import Ints, Stroke, Strokes
 from inkcalc.symbols import SymbolTable, builtin
 
@@ -112,6 +113,8 @@ class Dataset:
     skipped: list[Skipped] = field(default_factory=list)
     table: SymbolTable = field(default_factory=builtin)
     about: About = field(default_factory=About)
+    shelf: Shelf | None = None
+    """Where the samples' strokes are, if not with them; see `whole_samples`."""
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[Pixels, Sample]]) -> "Dataset":
@@ -146,7 +149,11 @@ class Dataset:
 
     def take(self, indices: Sequence[int] | Ints) -> "Dataset":
         chosen = np.asarray(indices, np.int64)
-        return Dataset(self.images[chosen], [self.samples[index] for index in chosen], self.skipped, self.table)
+        return replace(self, images=self.images[chosen], samples=[self.samples[index] for index in chosen])
+
+    def whole_samples(self) -> Iterator[tuple[Pixels, Sample]]:
+        """Each bitmap and its sample, with any strokes fetched from the shelf."""
+        return zip(self.images, map(self.shelf.whole, self.samples) if self.shelf else self.samples, strict=True)
 
     def fingerprint(self) -> str:
         """Changes when any bitmap, label or writer does."""

@@ -152,10 +152,11 @@ def bitmap_from(text: str) -> bitmap.Pixels:
 def record_in(content: bytes) -> Record | None:
     """The record in a file that inkcalc saved; None for any other file."""
     text = png.text_in(content)
-    return None if text is None else parsed(text)
+    if text is None:
+        return None
+    return parsed(text) if b'"strokes"' in text else _parsed_once(text)
 
 
-@lru_cache(maxsize=4096)  # an original's variants all have the same text
 def parsed(text: bytes) -> Record:
     """The record that a chunk's text spells."""
     try:
@@ -165,3 +166,7 @@ def parsed(text: bytes) -> Record:
         return Record.from_fields(fields)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InkcalcError("its inkcalc text chunk is damaged") from error
+
+
+_parsed_once = lru_cache(maxsize=4096)(parsed)
+"""An original's variants all have the same text."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,7 @@ class Batch:
         images = np.frombuffer(self.pixels, np.uint8).reshape(-1, bitmap.SIZE, bitmap.SIZE)
         data.about.polarity += self.polarity
         joined = np.concatenate([data.images, images])
-        return Dataset(joined, data.samples + self.samples, data.skipped + self.skipped, data.table, data.about)
+        return replace(data, images=joined, samples=data.samples + self.samples, skipped=data.skipped + self.skipped)
 
     def originals(self) -> "Batch":
         """The batch without its variants."""

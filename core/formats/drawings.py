@@ -42,7 +42,7 @@ def write(parts: Mapping[str, Dataset], classes: list[str], out: Path) -> None:
     """Quick Draw's NDJSON: each stroke is a row of x, a row of y and, where they are known, a row of times."""
     for name, part in parts.items():
         with (out / f"{name}.ndjson").open("w", encoding="utf-8", newline="\n") as file:
-            for image, sample in zip(part.images, part.samples, strict=True):
+            for image, sample in part.whole_samples():
                 fields = store.Record.of(image, sample).fields()
                 drawing = [list(zip(*stroke, strict=True)) for stroke in fields.pop("strokes")]
                 for rows, times in zip(drawing, fields.pop("times", ()), strict=False):

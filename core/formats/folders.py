@@ -57,7 +57,7 @@ def write_part(part: Dataset, classes: list[str], folder: Path, dark: bool) -> l
     for label in classes:
         (folder / label).mkdir(parents=True)
     files = [f"{sample.label}/{number:06d}.png" for number, sample in enumerate(part.samples)]
-    for file, image, sample in zip(files, part.images, part.samples, strict=True):
+    for file, (image, sample) in zip(files, part.whole_samples(), strict=True):
         chunk = store.chunk(store.Record.of(image, sample))
         create(f"{folder}/{file}", png.write(255 - image if dark else image, chunk))
     return files

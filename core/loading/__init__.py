@@ -13,6 +13,7 @@ import numpy as np
 from inkcalc import bitmap, limits
 from inkcalc.data import shards
 from inkcalc.data.dataset import Dataset, link_variants, part_of
+from inkcalc.data.shelf import Shelf
 from inkcalc.disk.entries import Entry, entries, single
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import classlist
@@ -29,14 +30,15 @@ def load(
     progress: Progress = silent,
     variants: bool = True,
     *,
-    strokes: bool = True,
+    strokes: bool | Shelf = True,
     class_from: str = "",
     y_up: bool = False,
 ) -> Dataset:
     """Every sample in a folder, archive or data file; see docs/formats.md. One line about it goes to the log.
 
     Files that are blank or unreadable are listed in `skipped`. Without `variants`, only originals are loaded.
-    Without `strokes`, samples keep none, which saves memory. `class_from` is one of `labelling.CLASS_FROM`.
+    Without `strokes`, samples keep none, which saves memory; a `Shelf` keeps them on disk.
+    `class_from` is one of `labelling.CLASS_FROM`.
     `y_up` is for strokes whose y points up.
     """
     data = read(Path(path), progress, variants, strokes, class_from, y_up)
@@ -49,7 +51,7 @@ def read(
     path: Path,
     progress: Progress = silent,
     variants: bool = True,
-    strokes: bool = True,
+    strokes: bool | Shelf = True,
     class_from: str = "",
     y_up: bool = False,
 ) -> Dataset:
@@ -77,6 +79,7 @@ def read(
             done += work.files
             progress(f"Loading {source}", done, total)
     data.images = np.frombuffer(pixels, np.uint8).reshape(-1, bitmap.SIZE, bitmap.SIZE)
+    data.shelf = strokes if isinstance(strokes, Shelf) else None
     data.about.notes += contents.notes
     if data.samples:
         data.about.notes += [f"{one.file}: {one.reason}" for one in contents.not_read()[:1]]
@@ -122,11 +125,13 @@ def _batches(work: Iterator[Work]) -> Iterator[tuple[Work, Batch]]:
         yield begun.popleft(), batch
 
 
-def _place(batch: Batch, work: Work, source: str, strokes: bool) -> None:
+def _place(batch: Batch, work: Work, source: str, strokes: bool | Shelf) -> None:
     part = part_of(work.folder)
     for sample in batch.samples:
         sample.source, sample.split = source, sample.split or part
-        if not strokes:
+        if isinstance(strokes, Shelf):
+            strokes.put(sample)
+        elif not strokes:
             sample.strokes = sample.pen = None
 
 

@@ -60,7 +60,7 @@ def add_symbols(batch: Batch, ink: inkml.Ink, file: str) -> None:
 def write(parts: Mapping[str, Dataset], classes: list[str], out: Path) -> None:
     for name, part in parts.items():
         (out / name).mkdir()
-        for number, (image, sample) in enumerate(zip(part.images, part.samples, strict=True)):
+        for number, (image, sample) in enumerate(part.whole_samples()):
             notes = {"truth": part.table[sample.label].latex, "writer": sample.writer}
             more = {
                 "device": sample.device,
