@@ -88,7 +88,7 @@ def name_skipped(skipped: Sequence["Skipped"]) -> None:
     for one in skipped[:_NAMED]:
         note(f"  {one.file}: {one.reason}")
     if len(skipped) > _NAMED:
-        note(f"  and {len(skipped) - _NAMED:,} more; `inkcalc audit` lists them all")
+        note(f"  and {len(skipped) - _NAMED:,} more; --json or `inkcalc audit` lists them all")
 
 
 def memory_for(data: Path) -> Path:

@@ -10,7 +10,7 @@ from inkcalc.disk import tables
 from inkcalc.disk.entries import Entry, entries
 from inkcalc.disk.files import sync_tree, write_whole
 from inkcalc.errors import InkcalcError, explain
-from inkcalc.formats import inkml
+from inkcalc.formats import inkml, png
 from inkcalc.formats.facts import Facts, by_column
 from inkcalc.loading import listings, workers
 from inkcalc.loading.contents import Contents
@@ -66,11 +66,14 @@ def _from_folder(writer: str, folder: Path, left: list[str]) -> int:
         left += [
             f"{folder / file} holds many samples, and must be made again" for file in _shared_files(writer, contents)
         ]
+        sheets = [entry for entry in files if _shows_any(entry, theirs, folder)]
+    for sheet in sheets:
+        _deleted(folder / sheet.name, left)
     removed = sum(_deleted(folder / name, left) for name in theirs)
     # Tables change last, so that a run which is cut short can be run again.
     for listing in contents.listings:
         if listing.suffix == ".jsonl" and not left:
-            _drop_rows(writer, folder / listing.name, left)
+            _drop_rows(writer, folder / listing.name)
     if removed:
         sync_tree(folder)
     return removed
@@ -120,14 +123,20 @@ def _deleted(file: Path, left: list[str]) -> bool:
     return True
 
 
-def _drop_rows(writer: str, listing: Path, left: list[str]) -> None:
-    """Take the writer out of a manifest or of metadata. An augmented set's contact sheet may show their ink."""
+def _shows_any(entry: Entry, files: list[str], root: Path) -> bool:
+    """Whether this is the contact sheet of an augmented set that holds any of the files."""
+    prefix = entry.name.removesuffix(manifest.CONTACT_SHEET)
+    if entry.base != manifest.CONTACT_SHEET or not any(file.startswith(prefix) for file in files):
+        return False
+    return (root / prefix / manifest.FILE).exists() or png.is_marked(entry.read())
+
+
+def _drop_rows(writer: str, listing: Path) -> None:
+    """Take the writer out of a manifest or of metadata."""
     content = listing.read_bytes()
     if listing.name == manifest.FILE and not manifest.is_ours(content):
         return
     lines = list(tables.lines(content, listing.name))
     kept = [line for line in lines if not line.strip() or Facts.of(by_column(json.loads(line))).writer != writer]
-    if len(kept) < len(lines) and (
-        listing.name != manifest.FILE or _deleted(listing.with_name(manifest.CONTACT_SHEET), left)
-    ):
+    if len(kept) < len(lines):
         write_whole(listing, "".join(kept).encode())

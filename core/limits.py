@@ -1,4 +1,4 @@
-"""Every limit on input. docs/limits.md lists them for users."""
+"""The limits on the size of input. docs/limits.md lists them for users; an option's range is with its option."""
 
 FILE_BYTES = 1 << 30
 """One file, or one member of an archive, after unpacking."""

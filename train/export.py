@@ -1,6 +1,5 @@
 """Writing a data set in other people's formats, split by writer."""
 
-import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -66,8 +65,7 @@ def export(
     parts = _divided(data, np.where(usable & ~held_variant, part, -1))
     with staged(out) as stage:
         progress("Exporting", 0, 1)
-        if (source / terms.FILE).is_file():
-            shutil.copyfile(source / terms.FILE, stage / terms.FILE)
+        terms.copy(source, stage)
         FORMATS[form](parts, classes, stage)
         classlist.write(classes, stage)
         if additions := data.table.additions():

@@ -35,3 +35,9 @@ def set_terms(data: Path, **given: str | None) -> None:
     if changes := {name: text for name, text in given.items() if text is not None}:
         content = json.dumps(asdict(terms_of(data)) | changes, ensure_ascii=False, indent=1)
         write_whole(data / FILE, f"{content}\n".encode(errors="replace"))
+
+
+def copy(data: Path, to: Path) -> None:
+    """Give a set that is made from `data` its terms, if it has any."""
+    if (data / FILE).is_file():
+        (to / FILE).write_bytes((data / FILE).read_bytes())

@@ -72,7 +72,7 @@ def staged(out: Path, resume: bool = False) -> Iterator[Path]:
     require_free(out)
     # A folder that exists may be a mount point, someone's working directory or private, so it stays, and is filled.
     existing = out.is_dir()
-    home, prefix = (out, OWN_PREFIX) if existing else (out.parent, f".{out.name}.")
+    home, prefix = (out, OWN_PREFIX) if existing else (out.parent, f".{out.name.lstrip('.')}.")
     make_folder(home)
     stage = home / f"{prefix}partial"
     with locked(home / f"{prefix}lock", busy=f"another run is writing {out}"):

@@ -29,6 +29,8 @@ class Context:
     """From `classes.txt` or EMNIST's mapping; empty if there is neither."""
     beside: Mapping[str, Entry] = field(default_factory=dict)
     """The other data files of its folder, by `base`."""
+    part: str = ""
+    """What the file's name says, where it is one of several such as `train.npz` and `test.npz`."""
 
 
 @dataclass

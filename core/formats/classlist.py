@@ -1,7 +1,7 @@
 """The names of numbered classes: `classes.txt`, and EMNIST's mapping."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from inkcalc.disk import tables
@@ -19,8 +19,8 @@ def is_list(entry: Entry) -> bool:
 
 
 def belongs_to(entry: Entry, data_file: str) -> bool:
-    """EMNIST's sets lie in one folder, each with a mapping that starts as its files' names do."""
-    return entry.base == CLASSES_FILE or data_file.startswith(entry.base.removesuffix(MAPPING_SUFFIX))
+    """EMNIST's sets lie in one folder, each with a mapping that starts as its files' names do. Folders take any."""
+    return entry.base == CLASSES_FILE or not data_file or data_file.startswith(entry.base.removesuffix(MAPPING_SUFFIX))
 
 
 def read(entry: Entry) -> dict[int, str]:
@@ -37,6 +37,11 @@ def read(entry: Entry) -> dict[int, str]:
     if len({match[1] for match in numbered}) == len(lines):
         return {int(match[1]): match[2] for match in numbered}
     return dict(enumerate(lines))
+
+
+def name_of(label: str, classes: Mapping[int, str]) -> str | None:
+    """The class that a label stands for, if it is a number on the list."""
+    return classes.get(int(label)) if re.fullmatch("[0-9]{1,9}", label) else None
 
 
 def write(classes: Sequence[str], out: Path) -> None:

@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from inkcalc.data import store
-from inkcalc.data.dataset import Dataset, Sample, part_in, part_named
+from inkcalc.data.dataset import Dataset, Sample, part_named
 from inkcalc.data.pen import Pen
 from inkcalc.disk import tables
 from inkcalc.disk.entries import Entry
 from inkcalc.errors import InkcalcError
+from inkcalc.formats import classlist
 from inkcalc.formats.batch import STROKES, Batch, Context, Job
 from inkcalc.formats.facts import LABEL_COLUMNS, WRITER_COLUMNS, by_column, first_of
 from inkcalc.strokes import Stroke, checked
@@ -64,7 +65,7 @@ def _records(entry: Entry) -> Iterator[Any]:
 
 
 def _read_records(file: str, records: list[tuple[int, Any]], context: Context) -> Batch:
-    batch, split = Batch(), part_in(file.rpartition("/")[2])
+    batch = Batch()
     for number, record in records:
         if isinstance(record, str) and not record.strip():
             continue
@@ -74,13 +75,12 @@ def _read_records(file: str, records: list[tuple[int, Any]], context: Context) -
                 sample = _sample(fields, f"{file}#{number}", context.y_up)
             except _NOT_A_DRAWING as error:
                 raise InkcalcError("not a JSON record with a label and strokes") from error
-            sample.split = part_named(sample.split) or split
+            sample.split = part_named(sample.split) or context.part
             if "drawing_id" in fields and isinstance(fields.get("bitmap"), str):
                 batch.add(store.bitmap_from(fields["bitmap"]), sample, STROKES)
             else:
-                numbered = isinstance(fields.get("label"), int) or sample.label not in context.classes.values()
-                if numbered and sample.label.isdecimal():
-                    sample.label = context.classes.get(int(sample.label), sample.label)
+                if isinstance(fields.get("label"), int) or sample.label not in context.classes.values():
+                    sample.label = classlist.name_of(sample.label, context.classes) or sample.label
                 batch.add_strokes(sample, context.table[sample.label].name)
     return batch
 

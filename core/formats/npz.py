@@ -38,7 +38,7 @@ def read(entry: Entry, context: Context) -> Iterator[Job]:
         images, facts = arrays.pop(part[0]), {name: beside[name].ravel() for name in FACTS if name in beside}
         if "parents" in beside:
             facts = _lineage(images, beside["parents"]) | facts
-        split = part_in(f"{part['before']} {part['after']}") or part_in(entry.base)
+        split = part_in(f"{part['before']} {part['after']}") or context.part
         yield from Arrays(f"{entry.name}/{part[0]}", images, label_texts(labels, classes), facts, split).jobs()
     if unlabelled:
         raise InkcalcError(f"has no labels for {' and '.join(unlabelled)}")
@@ -60,7 +60,7 @@ def _arrays(content: bytes) -> dict[str, NDArray[Any]]:
             raise InkcalcError("unpacks to more than a data file plausibly does")
         members = np.load(io.BytesIO(content), allow_pickle=False)
         return {name.lower(): np.asarray(array) for name, array in members.items()}
-    except (ValueError, OSError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+    except (ValueError, OSError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise InkcalcError("not a readable NPZ file of plain arrays") from error
 
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from inkcalc.data.dataset import part_in
 from inkcalc.disk.entries import Entry, allowance
 from inkcalc.errors import InkcalcError
-from inkcalc.formats import folders
+from inkcalc.formats import classlist, folders
 from inkcalc.formats.batch import Batch, Context, Job
 from inkcalc.formats.facts import LABEL_COLUMNS, Facts, by_column
 
@@ -33,7 +32,14 @@ def read(entry: Entry, context: Context) -> Iterator[Job]:
             raise InkcalcError("has no column of picture files")
         classes = _class_label(file.schema_arrow.metadata or {}) or context.classes
         for rows in file.iter_batches(_JOB_ROWS):
-            yield partial(_read_rows, entry.name, first, rows.to_pylist(), holding[0], classes)
+            yield partial(
+                _read_rows,
+                entry.name,
+                first,
+                rows.to_pylist(),
+                holding[0],
+                Context(context.table, classes=classes, part=context.part),
+            )
             first += len(rows)
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise InkcalcError("not a readable Parquet file") from error
@@ -48,15 +54,15 @@ def _class_label(metadata: Mapping[bytes, bytes]) -> dict[int, str]:
         return {}
 
 
-def _read_rows(file: str, first: int, rows: list[dict[str, Any]], column: str, classes: Mapping[int, str]) -> Batch:
-    batch, split = Batch(), part_in(file.rpartition("/")[2])
+def _read_rows(file: str, first: int, rows: list[dict[str, Any]], column: str, context: Context) -> Batch:
+    batch, split, classes = Batch(), context.part, context.classes
     for number, row in enumerate(rows, first):
         with batch.skipping(f"{file}#{number}"):
             picture, facts = row.pop(column), Facts.of(by_column(row))
             content = picture.get("bytes") if isinstance(picture, dict) else picture
             if not isinstance(content, bytes) or facts.label in ("", "-1"):
                 raise InkcalcError("a row needs a picture and a label")
-            label = classes.get(int(facts.label), facts.label) if facts.label.isdecimal() else facts.label
+            label = classlist.name_of(facts.label, classes) or facts.label
             folders.add_file(
                 batch, content, f"{file}#{number}", facts._replace(label=label, split=facts.split or split)
             )

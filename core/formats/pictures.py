@@ -26,6 +26,8 @@ SUFFIXES = {
 }  # fmt: skip
 _FORMATS = ["PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "HEIF"]
 _PLAIN_PNG = re.compile(rb"\x89PNG.{8}IHDR(?:\0\0\0.){2}\x08[\0\2]", re.DOTALL)
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, LookupError, TypeError, struct.error, zlib.error)
+"""Pillow raises each of these for some broken file."""
 register_heif_opener()
 
 # `opened` applies inkcalc's own limit; Pillow's would only warn, and at another size.
@@ -39,7 +41,7 @@ def opened(content: bytes) -> Iterator[Image.Image]:
         with Image.open(io.BytesIO(content), formats=_FORMATS) as picture:
             _require_within_limit(picture)
             yield picture
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error, zlib.error) as error:
+    except _DAMAGE as error:
         raise InkcalcError("not a readable picture") from error
 
 

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inkcalc.data.dataset import part_in
 from inkcalc.disk import tables
 from inkcalc.disk.entries import Entry
 from inkcalc.errors import InkcalcError
@@ -65,8 +64,7 @@ def read(entry: Entry, context: Context) -> Iterator[Job]:
         images = values.reshape(-1, side, side)
         if idx.is_emnist(entry):
             images = images.transpose(0, 2, 1)
-        split = "" if _USPS.fullmatch(entry.base) else part_in(entry.base)
-        yield from Arrays(entry.name, images, _label_texts(labels, context.classes), facts, split, first).jobs()
+        yield from Arrays(entry.name, images, _label_texts(labels, context.classes), facts, context.part, first).jobs()
         first += len(some)
 
 

@@ -19,7 +19,7 @@ from inkcalc.errors import InkcalcError
 from inkcalc.formats import classlist
 from inkcalc.formats.batch import Batch, Job
 from inkcalc.loading import labelling, naming, summary, workers
-from inkcalc.loading.contents import INKML, PICTURES, Contents, Work
+from inkcalc.loading.contents import INKML, PICTURES, SCAN, Contents, Work
 from inkcalc.progress import Progress, silent
 
 _NAMED = 8
@@ -82,7 +82,7 @@ def read(
     data.shelf = strokes if isinstance(strokes, Shelf) else None
     data.about.notes += contents.notes
     if data.samples:
-        data.about.notes += [f"{one.file}: {one.reason}" for one in contents.not_read()[:1]]
+        data.about.notes += [f"{one.file}: {one.reason}" for one in contents.not_read()[:1] if one.reason != SCAN]
     else:
         data.skipped += contents.not_read()
     _name_classes(data, contents, path)

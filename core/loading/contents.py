@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from inkcalc.data import manifest, store, terms
-from inkcalc.data.dataset import Skipped, part_of
+from inkcalc.data.dataset import Skipped, part_in, part_of
 from inkcalc.disk.entries import Entry
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import classlist, drawings, folders, huggingface, idx, npz, parquet, pictures, pixel_table
@@ -19,6 +19,7 @@ from inkcalc.symbols import TABLE_FILE, builtin
 
 PICTURES, INKML = "pictures", "InkML"
 LOOSE = "not in a class folder"
+SCAN = "a PDF is read only by `inkcalc import`, as scanned sheets"
 
 _Reader = Callable[[Entry, Context], Iterator[Job]]
 _READERS: dict[str, tuple[Callable[[Entry], bool], _Reader]] = {
@@ -32,7 +33,7 @@ _NOT_READ = {
     "HDF5": ".h5 .hdf5", "MATLAB": ".mat", "a pickle": ".pkl .pickle .pt .pth", "TFRecord": ".tfrecord .tfrecords",
     "Arrow": ".arrow .feather", "a lone NumPy array": ".npy", "a workbook": ".xlsx .xls .ods", "SVG": ".svg",
     "ARFF": ".arff", "LMDB": ".mdb", "AVIF": ".avif", "JPEG XL": ".jxl", "7-Zip": ".7z", "RAR": ".rar",
-    "an archive inside the set": ".zip .tar .tgz .bz2 .xz", "PDF outside `inkcalc import`": ".pdf",
+    "an archive inside the set": ".zip .tar .tgz .bz2 .xz",
 }  # fmt: skip
 _FORMAT_NAMES = {suffix: name for name, suffixes in _NOT_READ.items() for suffix in suffixes.split()}
 _STORED = re.compile(rf"(?:.*/)?(?:{store.WRITER}|sample)-[^/]*\.png")
@@ -69,6 +70,7 @@ class Contents:
                 self.table = self.table.extended(entry.read())
         self.listings = [entry for entry in self._others if entry.base in listings.FILES]
         self.data_files = [(entry, form) for entry in self._others if (form := _form_of(entry))]
+        self._parts_named = {part_in(entry.base) for entry, _ in self.data_files} - {""}
         self.side_by_side: dict[tuple[str, bool], set[str]] = defaultdict(set)
         """The labels that stand for different classes, by the folder in which they meet."""
         self._lists: dict[str, dict[int, str]] = {}
@@ -76,12 +78,14 @@ class Contents:
     def not_read(self) -> list[Skipped]:
         """Files in formats that hold data, and that inkcalc does not read."""
         named = ((entry.name, _FORMAT_NAMES.get(entry.suffix)) for entry in self._others)
-        return [Skipped(file, f"{name} is not read; see docs/formats.md for what is") for file, name in named if name]
+        found = [Skipped(file, f"{name} is not read; see docs/formats.md for what is") for file, name in named if name]
+        return found + [Skipped(entry.name, SCAN) for entry in self._others if entry.suffix == ".pdf"]
 
     def jobs_of(self, entry: Entry, form: str) -> Iterator[Job]:
         """The jobs that read one of `data_files`."""
         classes = self._classes(entry.folder, entry.base)
-        return _READERS[form][1](entry, Context(self.table, self._y_up, classes, self._beside[entry.folder]))
+        part = part_in(entry.base) if len(self._parts_named) > 1 else ""
+        return _READERS[form][1](entry, Context(self.table, self._y_up, classes, self._beside[entry.folder], part))
 
     def work(self, root: str, variants: bool, class_from: str) -> Iterator[Work]:
         labelled, loose = self._labelled(root, variants, class_from)
@@ -109,39 +113,35 @@ class Contents:
     def _labelled(self, root: str, variants: bool, class_from: str) -> tuple[list[tuple[Entry, Facts]], list[Skipped]]:
         """Each picture with its label, part and writer; and those that have no label."""
         listed, notes = listings.facts_of(self.listings, [entry.name for entry in self.pictures])
-        self.notes += notes
-        unknown, has_list = Facts(), any(map(classlist.is_list, self._others))
-        # A table's label counts for more than a folder's name, unless it is a number that nothing explains.
-        unlabelled = [
-            entry
-            for entry in self.pictures
-            if listed.get(entry.name, unknown).label.isdecimal() or not listed.get(entry.name, unknown).label
-        ]
-        tree = labelling.read_tree(unlabelled, root, self.table, class_from, has_list)
-        if tree.note:
-            self.notes.append(tree.note)
+        named = {name for name, facts in listed.items() if facts.label and not facts.label.isdecimal()}
+        unnamed = [entry for entry in self.pictures if entry.name not in named]
+        tree = labelling.read_tree(unnamed, root, self.table, class_from, any(map(classlist.is_list, self._others)))
+        self.notes += [*notes, *tree.notes]
         by_folder = defaultdict(list)
         for entry in self.pictures:
             by_folder[entry.folder].append(entry)
         groups: dict[tuple[str, bool], list[tuple[Entry, Facts]]] = defaultdict(list)
-        loose, shared = [], dict[Facts, Facts]()
+        loose, unlisted, shared = [], Facts(), dict[Facts, Facts]()
         for folder, entries in by_folder.items():
-            part = tree.parts[folder] if folder in tree.parts else part_of(folder)
+            part = tree.parts.get(folder, part_of(folder))
             # A folder that inkcalc filled beside the user's own, `add` beside `plus`, is not another class.
             group = groups[folder.rpartition("/")[0], all(_STORED.fullmatch(entry.name) for entry in entries)]
-            explained = bool(listed and self._classes(folder))
             for entry in entries:
-                facts, placed = listed.pop(entry.name, unknown), tree.labels.get(entry.name, "")
-                vague = facts.label.isdecimal() and not explained and placed and self.table.find(placed)
-                label = placed if vague or not facts.label else facts.label
-                if not label:
+                facts = listed.pop(entry.name, unlisted)
+                if not (label := self._label(entry, facts.label, tree.labels.get(entry.name, ""))):
                     loose.append(Skipped(entry.name, LOOSE))
                 elif variants or not facts.parent:
-                    facts = Facts(label, facts.writer, part or facts.split, *facts[3:])
+                    facts = facts._replace(label=label, split=part or facts.split)
                     group.append((entry, shared.setdefault(facts, facts)))
         labelled = [pair for place, group in groups.items() for pair in self._named(place, group)]
         labelled.sort(key=lambda pair: pair[0].name)
         return labelled, loose
+
+    def _label(self, entry: Entry, listed: str, placed: str) -> str:
+        """A table's label counts for more than a symbol's folder, unless it is a number that no list explains."""
+        if listed.isdecimal() and self.table.find(placed) and not self._classes(entry.folder):
+            return placed
+        return listed or placed
 
     def _named(self, place: tuple[str, bool], group: list[tuple[Entry, Facts]]) -> list[tuple[Entry, Facts]]:
         """A list of classes names labels that are all numbers, unless they are its names themselves."""
@@ -149,9 +149,9 @@ class Contents:
         if labels and all(label.isdecimal() for label in labels):
             classes = self._classes(group[0][0].folder)
             if classes and not labels <= set(classes.values()):
-                if missing := sorted(label for label in labels if int(label) not in classes):
+                if missing := sorted(label for label in labels if not classlist.name_of(label, classes)):
                     raise InkcalcError(
-                        f"the list of classes, from {min(classes)} to {max(classes)}, lacks {missing[0]}"
+                        f"the list of classes, from {min(classes)} to {max(classes)}, lacks {missing[0]:.20}"
                     )
                 group = [(entry, facts._replace(label=classes[int(facts.label)])) for entry, facts in group]
         self.side_by_side[place] |= {facts.label for _, facts in group}
@@ -160,14 +160,10 @@ class Contents:
     def _classes(self, folder: str, file: str = "") -> dict[int, str]:
         """From the nearest list of classes, in the folder or above it."""
         beside = self._beside.get(folder, {})
-        lists = [entry for entry in beside.values() if classlist.is_list(entry)]
-        fitting = [entry for entry in lists if classlist.belongs_to(entry, file)] or (
-            lists if len(lists) == 1 and not file else []
-        )
-        card = beside.get(huggingface.CARD_FILE.lower())
-        if source := fitting[-1] if fitting else card:
+        lists = [entry for entry in beside.values() if classlist.is_list(entry) and classlist.belongs_to(entry, file)]
+        if source := lists[-1] if lists else beside.get(huggingface.CARD_FILE.lower()):
             if source.name not in self._lists:
-                self._lists[source.name] = classlist.read(source) if fitting else huggingface.classes_in(source.read())
+                self._lists[source.name] = classlist.read(source) if lists else huggingface.classes_in(source.read())
             if self._lists[source.name]:
                 return self._lists[source.name]
         return self._classes(folder.rpartition("/")[0], file) if folder else {}

@@ -1,7 +1,7 @@
 """Which class and part a picture belongs to, judged by the names of its folders and of the file."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -28,7 +28,7 @@ class Tree:
     labels: dict[str, str] = field(default_factory=dict)
     parts: dict[str, str] = field(default_factory=dict)
     """By folder."""
-    note: str = ""
+    notes: list[str] = field(default_factory=list)
     """Where the tree can be read two ways, which was taken."""
 
 
@@ -42,31 +42,38 @@ def read_tree(
     files = defaultdict(list)
     for entry in pictures:
         files[entry.folder].append(entry)
-    tree, paths = Tree(), {}
-    for folder, (path, part) in _without_parts(files).items():
-        paths[folder], tree.parts[folder] = path, part
-    for folder, path in list(paths.items()):
+    places = _without_parts(files)
+    tree = Tree(parts={folder: part for folder, (_, part) in places.items()})
+    distinct, paths = len({path for path, _ in places.values()}), {}
+    for folder, (path, _) in places.items():
+        prefixes = {entry.name: prefix for entry in files[folder] if (prefix := _prefix(entry))}
         own = path[-1] if path else root
-        prefixes = {entry.name: _prefix(entry) for entry in files[folder]}
-        by_file = not class_from and _named_by_files(set(prefixes.values()) - {""}, own, table, len({*paths.values()}))
-        if by_file or class_from == "file":
-            tree.labels |= {name: prefix for name, prefix in prefixes.items() if prefix}
-            del paths[folder]
-    above = {path[:depth] for path in paths.values() for depth in range(len(path))}
-    # Pictures that lie beside class folders, such as a preview, are in no class.
-    wrapper = _common_start({path for path in paths.values() if path not in above})
-    classes = {path for path in paths.values() if path not in above or len(path) > len(wrapper)}
-    nested = {path[len(wrapper) :] for path in classes if len(path) > len(wrapper) + 1}
-    way = class_from
-    if not way:
-        way, tree.note = _likeliest_way(nested, table, listed)
+        if class_from == "file" or (not class_from and _named_by_files(set(prefixes.values()), own, table, distinct)):
+            tree.labels |= prefixes
+        elif path or class_from or table.find(root):
+            paths[folder] = path
+    labels, tree.notes = _labels_of_paths(set(paths.values()), root, table, class_from, listed)
     for folder, path in paths.items():
-        if path in classes and (path or class_from or table.find(root)):
-            chosen = way if class_from or path[len(wrapper) :] in nested else "folder"
-            tree.labels |= dict.fromkeys((entry.name for entry in files[folder]), _label((root, *path), chosen))
-    if way == "path":
-        _lengthen_equal_labels(tree, files, {folder: path for folder, path in paths.items() if path in classes})
+        if path in labels:
+            tree.labels |= dict.fromkeys((entry.name for entry in files[folder]), labels[path])
     return tree
+
+
+def _labels_of_paths(
+    paths: set[_Path], root: str, table: SymbolTable, class_from: str, listed: bool
+) -> tuple[dict[_Path, str], list[str]]:
+    """The label of each path that is a class's, and any note."""
+    above = {path[:depth] for path in paths for depth in range(len(path))}
+    wrapper = len(_common_start(paths - above))
+    # Pictures that lie beside all the class folders, such as a preview, are in no class.
+    classes = {path for path in paths if path not in above or len(path) > wrapper}
+    nested = classes if class_from else {path for path in classes if len(path) > wrapper + 1}
+    way, notes = (class_from, []) if class_from else _likeliest_way(nested, table, listed)
+    labels = {path: _label((root, *path), way if path in nested else "folder") for path in classes}
+    if way == "path":  # where two names do not tell paths apart, the whole path does
+        uses = Counter(labels.values())
+        labels |= {path: _joined(path) for path, label in labels.items() if uses[label] > 1}
+    return labels, notes
 
 
 def _without_parts(folders: Collection[str]) -> dict[str, tuple[_Path, str]]:
@@ -109,11 +116,11 @@ def _common_start(paths: Collection[_Path]) -> _Path:
     return tuple(start)
 
 
-def _likeliest_way(nested: set[_Path], table: SymbolTable, listed: bool) -> tuple[str, str]:
+def _likeliest_way(nested: set[_Path], table: SymbolTable, listed: bool) -> tuple[str, list[str]]:
     """Which of `CLASS_FROM` reads class folders that lie in other folders, and a note if another might."""
     owns, parents = {path[-1] for path in nested}, {path[-2] for path in nested}
     if not nested:
-        return "folder", ""
+        return "folder", []
     repeated = len(owns) < len(nested)
     counters = all(_COUNTER.fullmatch(name) for name in owns)
     numbers = all(name.isdecimal() for name in owns)
@@ -132,10 +139,10 @@ def _likeliest_way(nested: set[_Path], table: SymbolTable, listed: bool) -> tupl
     else:
         way = "path" if counters else "folder"
     if way == "folder" and not repeated:
-        return way, ""
+        return way, []
     others = " or ".join(other for other in CLASS_FROM[:3] if other != way)
     taken = _label(min(nested), way)
-    return way, f"{example} is read as class {taken}; `inkcalc import --class-from` {others} reads it otherwise"
+    return way, [f"{example} is read as class {taken}; `inkcalc import --class-from` {others} reads it otherwise"]
 
 
 def _likeness(names: set[str], table: SymbolTable) -> float:
@@ -159,13 +166,3 @@ def _label(path: _Path, way: str) -> str:
 
 def _joined(names: Iterable[str]) -> str:
     return "_".join(re.sub(r"\W+", "_", name).strip("_") or name for name in names)
-
-
-def _lengthen_equal_labels(tree: Tree, files: dict[str, list[Entry]], paths: dict[str, _Path]) -> None:
-    """Where two names do not tell paths apart, the whole path is the label."""
-    sharing = defaultdict(set)
-    for path in paths.values():
-        sharing[_label(path, "path")].add(path)
-    for folder, path in paths.items():
-        if len(sharing[_label(path, "path")]) > 1:
-            tree.labels |= dict.fromkeys((entry.name for entry in files[folder]), _joined(path))

@@ -8,7 +8,7 @@ from textwrap import fill
 from inkcalc.data.dataset import PARTS, Dataset, Skipped
 
 _CLASSES_NAMED = 20
-_LISTED = 120
+_LISTED = 50
 _WIDTH = 100
 
 

@@ -120,8 +120,9 @@ def test_parquet_as_datasets_writes_it():
     columns = {"image": [{"bytes": png.write(255 - image), "path": None} for image in IMAGES], "label": 9 - LABELS}
     metadata = {"huggingface": json.dumps({"info": {"features": features}})}
     pyarrow.parquet.write_table(pyarrow.table(columns, metadata=metadata), "test-00000-of-00001.parquet")
-    assert_the_digits(found := load("test-00000-of-00001.parquet"), exact=False)
-    assert found.samples[0].split == "test"
+    assert_the_digits(load("test-00000-of-00001.parquet"), exact=False)
+    shutil.copy("test-00000-of-00001.parquet", "train-00000-of-00001.parquet")
+    assert [sample.split for sample in load(".").samples] == ["test"] * 30 + ["train"] * 30
 
 
 def test_json_arrays_with_times_and_y_pointing_up():

@@ -8,8 +8,10 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import written
+from sets import write
 
 from inkcalc import model
 from inkcalc.augment.synthesise.expressions import Expressions
@@ -17,7 +19,8 @@ from inkcalc.calc.syntax import parser, typed
 from inkcalc.collector.server.intake import Intake
 from inkcalc.data import manifest, store
 from inkcalc.errors import InkcalcError
-from inkcalc.formats import inkml
+from inkcalc.formats import inkml, png
+from inkcalc.loading import load
 from inkcalc.maths import notation
 from inkcalc.symbols import builtin
 
@@ -34,6 +37,12 @@ PIECES = [
     "{" * 300,
 ]
 STROKES = [[[0, 0], [5, 9]], [[1, 2]]]
+VIEWS = (
+    '<ink><context id="c"><inkSource><traceFormat><channel name="X"/><channel name="Y"/><channel name="F" max="9"/>'
+    '</traceFormat><channelProperty channel="X" name="resolution" value="9"/></inkSource></context>'
+    '<traceGroup id="g" contextRef="#c"><trace>1 2 3, 4 5 6</trace></traceGroup>'
+    '<traceView traceDataRef="#g" from="1:1" to="1:2"/></ink>'
+)
 
 
 def mutations(text, count):
@@ -68,6 +77,19 @@ def upload(text):
             Intake(Path("data")).accept(sent)
 
 
+def loaded_with(name):
+    """Loads a folder of one picture and the file `name`."""
+
+    def attempt(text):
+        folder = Path(f"with-{name}")
+        write(folder / "0/1.png", png.write(np.eye(28, dtype=np.uint8) * 255))
+        write(folder / name, text)
+        if skipped := load(folder).skipped:
+            raise InkcalcError(skipped[0].reason)
+
+    return attempt
+
+
 def targets():
     ink = Expressions([], [], builtin(), 3).one().ink(builtin())
     ink.strokes = [stroke[::16] for stroke in ink.strokes]
@@ -75,13 +97,31 @@ def targets():
         "expression": (expression, r"\sum_{k=1}^{3}\frac{|k-2,5|}{\sqrt[3]{8}}+\int_0^1 x^2dx=sin(30°)!%+log_2 8"),
         "inkml": (lambda text: inkml.read(text.encode()), inkml.write(ink).decode()),
         "trace": (lambda text: inkml.read(f"<ink><trace>{text}</trace></ink>".encode()), "1 2 3, '1 '2 0, \"1 -2.5 0"),
-        "metadata": (metadata, json.dumps({"format": 1, "writer": "w", "device": "pen", "strokes": STROKES})),
+        "metadata": (
+            metadata,
+            json.dumps(
+                {"format": 1, "writer": "w", "device": "pen", "strokes": STROKES, "times": [[0, 1], [2]], "pad": [9, 9]}
+            ),
+        ),
         "model": (model_manifest, json.dumps({"format": 1, "classes": ["0", "add"], "prior": [0.5, 0.5]})),
         "manifest": (
             lambda text: list(manifest.rows(text.encode())),
             manifest.header() + manifest.line("a", parent="b"),
         ),
         "symbols": (lambda text: builtin().extended(text.encode()), "name\tglyph\trotation\tstrokes\nstar\t★\t12\t1\n"),
+        "views": (lambda text: inkml.read(text.encode()), VIEWS),
+        "writers": (loaded_with("labels.csv"), 'file,label,writer\n0/1.png,3,"Ann"\n'),
+        "rows": (loaded_with("metadata.jsonl"), json.dumps({"file_name": "0/1.png", "label": 0, "augmented": True})),
+        "classes": (loaded_with("classes.txt"), "0 add\n1 minus\n"),
+        "mapping": (loaded_with("emnist-mapping.txt"), "0 48\n1 65 97\n"),
+        "pixels": (
+            loaded_with("a.csv"),
+            "".join(f"{n},{','.join('0909000' * 9)},0\n" for n in (1, 2)).replace("9", "255"),
+        ),
+        "drawings": (
+            loaded_with("a.json"),
+            json.dumps([{"word": "7", "drawing": [[[0, 5], [1, 9], [0, 8]]], "pad": [9, 9]}]),
+        ),
         "upload": (upload, json.dumps({"secret": "s", "id": "i", "label": "add", "device": "pen", "strokes": STROKES})),
     }
 

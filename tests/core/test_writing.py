@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import contents
 from sets import write
 
-from inkcalc.data import store
+from inkcalc.data import manifest, shards, store
 from inkcalc.disk import files
 from inkcalc.disk.outputs import require_replaceable
 from inkcalc.errors import InkcalcError
@@ -82,3 +83,12 @@ def test_windows_syncs_every_file_and_waits_for_a_virus_scanner(monkeypatch):
         monkeypatch.setattr(os, "fsync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
         monkeypatch.setattr(Path, "replace", held)
     assert synced == {path.stat().st_ino for path in Path("out").glob("*/*.png")}
+
+
+def test_shards_that_run_at_once():
+    header = manifest.header()
+    with shards.staged_part(Path("out"), 1, 2, header) as one, shards.staged_part(Path("out"), 2, 2, header) as other:
+        for number, stage in enumerate((one, other)):
+            write(stage / manifest.FILE, header)
+            write(stage / f"add/{number}.png", "x")
+    assert sorted(contents(Path())) == ["out/add/0.png", "out/add/1.png", "out/manifest.jsonl"]
