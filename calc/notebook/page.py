@@ -21,9 +21,11 @@ _WRITING_SIZE = 3.2
 """Of a symbol from a file: about what a finger writes."""
 _MOST_POINTS = limits.POINTS // 2
 """A page with more could outgrow the largest InkML file that can be opened."""
+
+# Where a tap means a symbol, as shares of its size
 _ON_INK = 0.1
-_BASELINE_ZONE = 0.3
-"""Shares of a symbol's size. A tap this low beside it is a decimal point."""
+_MIDDLE = 0.25  # each way from its centre; higher up in `lim` is the dot of the i
+_BASELINE_ZONE = 0.3  # a tap this low is a decimal point
 _LOW_CLASSES = ("dot", "cdot", "comma", "prime", "minus", "eq")
 """These have no baseline of their own for a point to sit on."""
 
@@ -71,10 +73,11 @@ def tapped(point: Floats, page: Page, lines: Sequence[Line]) -> Mark | None:
     for line in lines:
         reach = _ON_INK * unit_length(np.array([mark.box for mark in line.marks]))
         for mark in line.marks:
-            left, top, right, bottom = mark.box
+            _, top, _, bottom = mark.box
             if mark.label not in _LOW_CLASSES and point[1] > bottom - _BASELINE_ZONE * (bottom - top):
                 continue
-            within = left < point[0] < right and top < point[1] < bottom and mark.label != "sqrt"
+            corners = mark.box.reshape(2, 2)
+            within = mark.label != "sqrt" and (abs(point - corners.mean(0)) < _MIDDLE * np.ptp(corners, axis=0)).all()
             if within or np.hypot(*(resample([page.strokes[at] for at in mark.strokes], 100) - point).T).min() < reach:
                 return mark
     return None
