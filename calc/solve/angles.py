@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sympy
 
-from inkcalc.calc.solve.algebra.terms import CIRCULAR, Term, constant
+from inkcalc.calc.solve.algebra.terms import CIRCULAR, SYMPY_FUNCTIONS, Term, Value, constant
 
 _PI = constant(sympy.pi)
 _ONE_DEGREE = constant(sympy.pi / 180)
@@ -21,6 +21,17 @@ def in_degrees(radians: Term) -> Term:
 def in_radians(angle: Term) -> Term:
     """Where angles are degrees, one with π in it is still radians."""
     return angle if _is_in_radians(angle) else angle * _ONE_DEGREE
+
+
+def as_written(value: Value, term: Term) -> Value:
+    """The term's value to be shown. Where x counts degrees, sin(πx/180) is sin(x) again."""
+    if not any(part == _ONE_DEGREE for part in term.walk()):
+        return value
+    waves = [each for each in value.atoms(*(SYMPY_FUNCTIONS[name] for name in CIRCULAR)) if each.free_symbols]
+    inside = {each: sympy.expand(each.args[0] / _ONE_DEGREE.value) for each in waves}
+    if any(angle.has(sympy.pi) or angle.as_coeff_Add()[0] for angle in inside.values()):
+        return value
+    return value.xreplace({each: each.func(angle) for each, angle in inside.items()})
 
 
 def in_one_unit(terms: Sequence[Term]) -> list[Term]:

@@ -57,7 +57,7 @@ def shown(term: Term, as_fraction: bool = False) -> tuple[Row, Value | None]:
         if sympy.diff(value, unknown).is_number:
             return [*row_of(value.subs(unknown, 0)), *signs("+", "C")], None
         value = value.subs(unknown, symbol("C"))
-    return number(value, as_fraction, angles.is_in_degrees(term)), value
+    return number(angles.as_written(value, term), as_fraction, angles.is_in_degrees(term)), value
 
 
 def checked(sides: Sequence[Side], names_the_first: bool = False) -> Answer:

@@ -33,6 +33,8 @@ class Cursor:
         """The brackets and integrals that are waiting for their end."""
         self.in_angle = False
         self.habits: list[str] = []
+        self.notes: list[str] = []
+        self._remark: list[Token] = []
         self._other_habit, self._depth = other_habit, 0
         self._before = defaultdict[int, list[str]](list)
         self._after = defaultdict[int, list[str]](list)
@@ -65,6 +67,10 @@ class Cursor:
         if match := self.sees(pattern):
             self.index = match.end()
         return match
+
+    def set_aside(self, start: int) -> None:
+        """The tokens from there on are a remark, to be shown but not read."""
+        self.tokens, self.shape, self._remark = self.tokens[:start], self.shape[:start], self.tokens[start:]
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
@@ -109,7 +115,7 @@ class Cursor:
                 before, after = [text for text in before if text in "{_^"], [text for text in after if text == "}"]
             own = "" if explicit and index in self._hidden else _UPRIGHT.get(token.text, token.text)
             found += [Token(text, token.at) for text in (*before, own, *after) if text]
-        return found
+        return found if explicit or end is not None else found + self._remark
 
     def unexpected(self) -> Refusal:
         text, before = self.peek(), self.peek(-1)

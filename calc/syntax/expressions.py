@@ -1,5 +1,6 @@
 """One side of a line, with school precedence."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 
@@ -38,7 +39,6 @@ class Expressions:
 
     def __init__(self, cursor: Cursor, functions: Mapping[str, int]) -> None:
         self.cursor, self.functions = cursor, functions
-        self.notes: list[str] = []
         self._x_is_a_letter = bool(re.search(LETTER, re.sub(_X_BETWEEN_NUMBERS, "", cursor.shape)))
 
     def terms(self, goes_on: Callable[[], bool] = lambda: True) -> Syntax:
@@ -60,7 +60,8 @@ class Expressions:
         base = cursor.text_of(first, sign_index)
         cursor.show(sign_index, "", f" of {base}" if whole.kind in ("number", "letter") else f" of ({base})")
         scale = Syntax("terms", at, (Syntax("+", at, (numeral("1", at),)), links[-1]))
-        return [Syntax("+", at, (joined("factors", ("*", whole), ("*", scale)),))]
+        earlier = whole.parts if whole.kind == "factors" else (Syntax("*", whole.at, (whole,)),)
+        return [Syntax("+", at, (Syntax("factors", whole.at, (*earlier, Syntax("*", at, (scale,)))),))]
 
     def factors(self) -> Syntax:
         cursor, first = self.cursor, self.cursor.index
@@ -176,13 +177,13 @@ class Expressions:
     def _takes_a_raised_zero(self, base: Syntax) -> bool:
         """With a pen, 30° is hard to tell from 30⁰."""
         cursor = self.cursor
-        if not cursor.sees(r"\^\{0\}") or len(base.text) < 2:
+        raised = cursor.sees(r"\^(\{0\}|0(?![\d.,]))" if cursor.in_angle else r"\^\{0\}")
+        if not raised or len(base.text) < 2:
             return False
         if not cursor.assumes("raised zero", usually=cursor.in_angle):
             return False
-        first = cursor.index
-        cursor.takes(r"\^\{0\}")
-        cursor.show_instead(first, DEGREE)
+        cursor.index = raised.end()
+        cursor.show_instead(raised.start(), DEGREE)
         return True
 
     def _with_minutes(self, degrees: Syntax) -> Syntax:
@@ -279,7 +280,7 @@ class Expressions:
                 f"({point[0][1:-1]}) could be a point or {decimal}; write {decimal} for the number", cursor.at
             )
         if not re.search(r"\D0,|,0\d", point[0]):
-            self.notes.append(f"{point[0]} is read as {decimal}, not as a point")
+            cursor.notes.append(f"{point[0]} is read as {decimal}, not as a point")
 
     def _one_digit(self) -> Syntax:
         """LaTeX's `\\frac12`."""
@@ -302,12 +303,21 @@ class Expressions:
             inside = self.suffixed(inside, start)
         elif is_before_a_letter and cursor.assumes("letter in a root", usually=False):
             inside = joined("factors", ("*", inside), ("*", self.signed()))
+        elif _is_a_square_over_a_square(inside, cursor) and cursor.assumes("divisor in a root", usually=False):
+            inside = Syntax("frac", cursor.take().at, (inside, self.signed()))
         cursor.brace(start)
         return Syntax("sqrt", at, (inside, *index))
 
 
 def _folded(kind: str, links: list[Syntax]) -> Syntax:
     return links[0].parts[0] if len(links) == 1 else Syntax(kind, links[0].at, tuple(links))
+
+
+def _is_a_square_over_a_square(above: Syntax, cursor: Cursor) -> bool:
+    """`√9/16` may be 3/4. No one takes `√3/2` for the root of a fraction."""
+    below = cursor.sees(r"/(\d+)")
+    texts = (above.text, below[1] if below else "")
+    return all(text.isdigit() and math.isqrt(int(text)) ** 2 == int(text) for text in texts)
 
 
 def _is_a_share(node: Syntax) -> bool:

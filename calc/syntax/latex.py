@@ -2,6 +2,7 @@
 
 import re
 
+from inkcalc import limits
 from inkcalc.maths.tree import Token
 
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
@@ -38,6 +39,8 @@ def without_idle_braces(tokens: list[Token]) -> list[Token]:
     """Drops braces that group nothing, and turns `{a \\over b}` into `\\frac{a}{b}`."""
     rows: list[list[Token]] = [[]]
     for token in tokens:
+        if len(rows) > limits.EXPRESSION_NESTING:  # the parser will refuse it
+            return tokens
         if token.text == "{":
             rows.append([token])
         elif token.text == "}" and len(rows) > 1:

@@ -123,7 +123,7 @@ def function(grammar: "Expressions") -> Syntax:
     if name == "log" and not scripts and _base_follows_a_comma(cursor):
         first, parts = cursor.index, grammar.listed()
         value, base_text = (text.strip() for text in cursor.text_of(first + 1, cursor.index - 1).rsplit(",", 1))
-        grammar.notes.append(f"read as the logarithm of {value} to base {base_text}")
+        cursor.notes.append(f"read as the logarithm of {value} to base {base_text}")
     else:
         was_in_angle, cursor.in_angle = cursor.in_angle, name in TRIGONOMETRY
         parts = (_argument(grammar), *([scripts["_"]] if "_" in scripts else []))

@@ -23,12 +23,19 @@ def number(cursor: Cursor, in_a_list: bool) -> Syntax:
     """In a list of arguments, a comma ends the number."""
     first, at = cursor.index, cursor.at
     if marked := cursor.takes(_REPEATING):
+        for bare in re.finditer(r"(?<=[˙‾])\d", marked[0]):
+            cursor.index = first + bare.end()
+            cursor.brace(first + bare.start())
+        cursor.index = marked.end()
         return _repeating(marked[1], re.sub(r"\D", "", marked[2]), at)
     is_script = cursor.sees(r"(?<=[\^_])|(?<=[\^_]-)")
     text = _digits(cursor, in_a_list)
     plain = numeral(text, at)
     if _EXPONENT.fullmatch(cursor.peek()):
-        power = Syntax("^", at, (numeral("10", at), numeral(cursor.take().text[1:], at)))
+        exponent = cursor.take().text
+        if re.fullmatch(r"e[-+]\d", exponent) and text.isdigit():  # or the number e, and a sum
+            cursor.notes.append(f"{text}{exponent} is read as {text}×10^{int(exponent[1:])}")
+        power = Syntax("^", at, (numeral("10", at), numeral(exponent[1:], at)))
         return joined("factors", ("*", plain), ("*", power))
     if is_script:
         return plain

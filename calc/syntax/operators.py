@@ -11,13 +11,14 @@ if TYPE_CHECKING:
     from inkcalc.calc.syntax.expressions import Expressions
 
 DIFFERENTIAL = rf"[·*]?d{LETTER}"
-SIDE = r"\^\{[-+]\}|\^?[-+](?=[})])|(?<=→\d)\^[-+]"
+SIDE = r"\^[{(][-+][})]|\^?[-+](?=[})])|(?<=→\d)\^[-+]"
 """The mark on the 0 of x→0⁺."""
 
 _ORDER = r"(?:\^(?P<brace>\{)?(?P<order>\d)(?(brace)\}) ?)?"
 _BY = rf"[d∂](?P<by>{LETTER})(?:\^\{{\d\}}|\^\d)?"
 _OF = rf"(?P<of>{LETTER})?"
 _DERIVATIVES = (rf"⁄\{{[d∂]{_ORDER}{_OF}\}}\{{{_BY}\}}", rf"[d∂]{_ORDER}{_OF}/(?:\((?=[d∂]\w[^()]*\)))?{_BY}")
+_IN_BRACKETS = rf"\([d∂]{_ORDER}{_OF}/{_BY}\)"
 _WITH_A_BODY = (rf"⁄\{{[d∂]{_ORDER}(?=.+?\}}\{{{_BY}\}})", rf"[d∂]{_ORDER}(?=\((?:[^()]|\([^()]*\))*\)/{_BY})")
 
 
@@ -32,9 +33,9 @@ def primes(cursor: Cursor, is_function: bool = False) -> int:
 def derivative(grammar: "Expressions") -> Syntax | None:
     """`d/dx`, `dy/dx` and `d(x²)/dx`, with a slash or a bar, of any order."""
     cursor, at = grammar.cursor, grammar.cursor.at
-    if not cursor.sees(r"(⁄\{)?[d∂]"):
+    if not cursor.sees(r"(⁄\{|\()?[d∂]"):
         return None
-    if match := cursor.takes(_DERIVATIVES[0]) or cursor.takes(_DERIVATIVES[1]):
+    if match := cursor.takes(_DERIVATIVES[0]) or cursor.takes(_DERIVATIVES[1]) or cursor.takes(_IN_BRACKETS):
         if "/(" in match[0]:
             cursor.skip(")")
         by = _letter_at(cursor, match.start("by"))
@@ -149,7 +150,7 @@ def _limit(grammar: "Expressions", at: int) -> Syntax:
     if start[1] and not cursor.skip("}" if start[1] == "{" else ")"):
         raise cursor.unexpected()
     cursor.skip(SPACE)
-    return Syntax("lim", at, (_body(grammar, letter), letter, target), side[0].strip("^{}") if side else "")
+    return Syntax("lim", at, (_body(grammar, letter), letter, target), side[0].strip("^{}()") if side else "")
 
 
 def _series(grammar: "Expressions", name: str, at: int) -> Syntax:

@@ -17,6 +17,7 @@ from inkcalc.maths.tree import Token
 
 __all__ = ["COMPARISONS", "OVER", "SIGNS", "TIMES", "Refusal", "Statement", "parse", "statements"]
 
+_ARROWS = (r"\Rightarrow", r"\therefore", r"\rightarrow")
 _NAME = r"(?:[Qq#]?\d{1,3}[a-h]?|[a-h]|[A-H])"
 _QUESTION_NUMBER = (
     rf"(?:{_NAME}|i{{1,3}}|[iv]{{2,3}}|¤)\.?\) ?|{_NAME}\. |[Qq#]\d{{1,3}}(?:[.:] ?| )|¤\d{{1,3}}(?:[.:] | |\) ?)"
@@ -36,6 +37,8 @@ _INSTRUCTIONS = (
     "what",
     "is",
 )
+_REMARK = r" ?(?:[✓✔✗✘]|\(¤?\d ?(?:d\.?p|s\.?f|¤¤)\.?\)|(?:¤| )\d ?(?:d\.?p|s\.?f)\.?)$"
+_EQUATION_NUMBER = r"(?:(?<=[\w)]) |…+|--+)\((?:\d|i+|¤)\) ?$"
 _DEFINITION = rf"(?:{LETTER}|¤)(?:_\d|_\{{\w+\}})?\(({LETTER}(?:, ?{LETTER})*)\)=(.+)"
 
 
@@ -51,6 +54,8 @@ class Statement:
     """It starts with a question's number."""
     follows: bool
     """It starts with ⇒ or ∴."""
+    step_starts: tuple[int, ...]
+    """The chains that come after a ⇒ inside the line."""
     notes: tuple[str, ...]
     cursor: Cursor
     habit: str | None
@@ -86,25 +91,37 @@ def _statement(tokens: Sequence[Token], functions: Mapping[str, int], habit: str
         raise Refusal(f"longer than {limits.EXPRESSION_TOKENS:,} symbols")
     spelled, products = with_words(tokens, functions)
     cursor = Cursor(spelled, habit)
+    _set_aside_any_remark(cursor)
     grammar = Expressions(cursor, functions)
     numbered = _takes_a_question_number(cursor)
-    follows = cursor.skip(r"\Rightarrow", r"\therefore")
+    follows = cursor.skip(*_ARROWS)
     while glyph_of(cursor.peek()).lower() in _INSTRUCTIONS and cursor.peek(1) not in ("", "="):
         cursor.take()
         cursor.skip(":")
-    chains, either = _point(grammar) or [_chain(grammar)], False
-    while cursor.peek() in (",", AND, OR, r"\Rightarrow") and cursor.peek(1):
-        joints = cursor.index
-        while cursor.skip(",", AND, OR, SPACE, r"\Rightarrow"):
+    chains, either = _point(grammar) or [_chain(grammar, may_continue=True)], False
+    step_starts = []
+    while cursor.peek() in (",", AND, OR, *_ARROWS) and cursor.peek(1):
+        at = cursor.at
+        while cursor.skip(",", AND, OR, SPACE, *_ARROWS):
             either |= cursor.peek(-1) == OR
-        if cursor.tokens[joints].text == r"\Rightarrow":
-            raise Refusal("write each step on a line of its own", cursor.tokens[joints].at)
-        chains.append(_with_subject(_chain(grammar), chains[-1], cursor.tokens[joints].at))
+            if cursor.peek(-1) in _ARROWS:
+                step_starts.append(len(chains))
+        chains.append(_with_subject(_chain(grammar), chains[-1], at))
     cursor.takes(r"[.,?]$")
     if cursor.peek():
         raise cursor.unexpected()
-    notes = [*grammar.notes, *(f"{run} is read as {'·'.join(run)}" for run in products)]
-    return Statement(tuple(chains), either, numbered, follows, tuple(dict.fromkeys(notes)), cursor, habit)
+    notes = [*cursor.notes, *(f"{run} is read as {'·'.join(run)}" for run in products)]
+    return Statement(tuple(chains), either, numbered, follows, tuple(step_starts), tuple(notes), cursor, habit)
+
+
+def _set_aside_any_remark(cursor: Cursor) -> None:
+    """A tick, `(2 d.p.)`, or the number of an equation in a system."""
+    if "=" not in cursor.shape and "≈" not in cursor.shape:
+        return
+    if remark := re.search(_REMARK, cursor.shape):
+        cursor.set_aside(remark.start())
+    elif (label := re.search(_EQUATION_NUMBER, cursor.shape)) and cursor.assumes("equation number", usually=True):
+        cursor.set_aside(label.start())
 
 
 def _takes_a_question_number(cursor: Cursor) -> bool:
@@ -117,16 +134,17 @@ def _takes_a_question_number(cursor: Cursor) -> bool:
         words = [glyph_of(token.text).lower() for token in cursor.tokens[first : number.end()] if "text" in token.text]
         if number[0].count("¤") != sum(word in _QUESTION_WORDS for word in words):
             break
-        if number["bracketed"] and not cursor.assumes("question number", usually=True):
+        could_multiply = number["bracketed"] and cursor.tokens[first].at != cursor.tokens[first + 1].at  # unlike ①
+        if could_multiply and not cursor.assumes("question number", usually=True):
             break
         cursor.index, found = number.end(), True
         cursor.show_instead(first, "")
     return found
 
 
-def _chain(grammar: Expressions) -> Syntax:
+def _chain(grammar: Expressions, may_continue: bool = False) -> Syntax:
     cursor = grammar.cursor
-    if cursor.peek() in ("=", r"\approx") and cursor.peek(1) and not cursor.sees(r"(?<=,).|(?<=, )."):
+    if may_continue and cursor.peek() in ("=", r"\approx") and cursor.peek(1):
         first = Syntax("above", cursor.at)
     else:
         first = _function_head(grammar) or grammar.terms()

@@ -46,9 +46,8 @@ def lines_of(text: str) -> list[list[Token]]:
         raise InkcalcError(f"longer than {_LONGEST:,} characters")
     is_latex, text = "\\" in text or "{ " in text, undecorated(text)
     lines = []
-    for line in re.finditer(r"(?:\\[^\\\n]|[^;\n\\]|\\(?!\\)(?<!\\\\))+", text):
-        if tokens := _tokens(line[0], line.start(), is_latex):
-            lines.append(without_idle_braces(tokens))
+    for line in re.finditer(r"\\\\|((?:\\[^\\\n]|[^;\n\\])+)", text):
+        lines.append(without_idle_braces(_tokens(line[1] or "", line.start(), is_latex)))
     return [line for line in lines if line]
 
 
@@ -81,11 +80,20 @@ def _space_matters(before: str, after: str) -> bool:
     if re.search(r"(?:[\^_]-?|log ?|→|->)[\d.]*\d$", before):
         return bool(re.match(r"[^\W_]|\.\d", after)) and not after.startswith("dx")
     if re.search(r"\d$", before) and after[0].isdigit():
-        return not re.match(r"\d{3}(?![\d/])", after) or bool(re.search(r"(?<![\d.])\d{4,}$", before))  # 1 000
+        return not _are_thousands(before, after)
+    if re.search(r"[\d)]$|\b[a-z]$", before) and re.fullmatch(r"\((\d|i+)\)\s*|[①-⑨]\s*", after):
+        return True  # an equation's number
     if re.search(r"\d,$", before):
         return after[0].isdigit()
     word_before, word_after = re.search(r"(?<![\\a-zA-Z])[a-zA-Z]+$", before), re.match(r"[a-zA-Z]+", after)
     return bool(word_before and word_after and max(len(word_before[0]), len(word_after[0])) > 1)
+
+
+def _are_thousands(before: str, after: str) -> bool:
+    """As in 1 000 and 1 200/4, but not 1 100/200."""
+    if fraction := re.match(r"([1-9]\d\d)/(\d+)", after):
+        return int(fraction[1]) > int(fraction[2])
+    return bool(re.match(r"\d{3}(?!\d)", after)) and not re.search(r"(?<![\d.])\d{4,}$", before)
 
 
 def _spelled(piece: str) -> list[str]:
@@ -104,8 +112,8 @@ def _spelled(piece: str) -> list[str]:
     if (plain := unicodedata.normalize("NFKC", piece)) != piece:
         if "⁄" in plain:  # ½ and its kind
             return [r"\frac", *("{" + plain.replace("⁄", "}{") + "}")]
-        if unicodedata.name(piece[0], "").startswith("CIRCLED"):  # ①, a question's number
-            return [*plain, ")"]
+        if unicodedata.name(piece[0], "").startswith("CIRCLED"):  # ①, the number of a question or an equation
+            return ["(", *plain, ")", SPACE]
         spellings = [spelling for character in plain for spelling in _spelled(character)]
         script = next((mark for mark, characters in _SCRIPTS.items() if piece[0] in characters), None)
         return [script, "{", *spellings, "}"] if script else spellings

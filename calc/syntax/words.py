@@ -30,8 +30,10 @@ _WHOLE_WORDS = {
 _LOOK_LIKE_PRODUCTS = {
     "is", "it", "to", "if", "in", "on", "no", "cm", "mm", "km", "kg", "ml", "ft", "oz", "lb", "hr", "hrs", "mph", "kph",
     "add", "bad", "day", "pie", "pies", "pig", "pin", "tank", "secs", "logs", "mins", "sums", "rad", "why", "try",
-    "Re", "Im",
+    "Re", "Im", "hi", "ok", "do", "go", "up", "we", "he", "sech", "csch", "coth", "sinc",
 }  # fmt: skip
+_SIGNS_OF_COS_T = r"sin|tan|dt|(?<![a-zA-Z])t(?![a-zA-Z])|cost=-?(0[.,]?\d*|1|\d/\d)$"
+"""With none of these in its line, cost is a word."""
 _USUAL_FACTORS = set("abcdxyz")
 _LONGEST_PRODUCT = 4
 _DEGREE_SPELLINGS = (["^", "{", r"\circ", "}"], ["^", "{", "o", "}"], ["^", "o"], [r"\circ"], ["°"])
@@ -56,7 +58,8 @@ def with_words(tokens: Sequence[Token], defined: Container[str]) -> tuple[list[T
             stop -= 2
         elif following == "^" and run[0][-1] == "e" and run[0].lower() not in _WHOLE_WORDS:
             stop -= 1
-        if run[0] in defined:
+        is_a_length = run[0].isupper() and start == 0 and re.fullmatch(r"=[^a-z]+", spelled[stop:])  # AB=5
+        if run[0] in defined or is_a_length:
             pieces, stop = [(0, rf"\text{{{run[0]}}}")], run.end()
         else:
             pieces = _pieces(spelled[start:stop], following if stop == run.end() else "", spelled)
@@ -79,8 +82,7 @@ def _pieces(run: str, following: str, line: str) -> list[tuple[int, str]]:
     if unspaced := re.fullmatch("(or|and|of)[a-z]", run):  # ink has no spaces: x=2orx=3
         return [(0, _WHOLE_WORDS[unspaced[1]]), (len(run) - 1, run[-1])]
     word = [(0, rf"\text{{{run}}}")]
-    is_a_price = re.match(r"(?i)cost=(?!-?[01](\.\d+|/\d)?$|.*[t¤√])", line)  # and not cos t
-    if run in _LOOK_LIKE_PRODUCTS or (lowered == "cost" and is_a_price):
+    if run in _LOOK_LIKE_PRODUCTS or (lowered == "cost" and not re.search(_SIGNS_OF_COS_T, line)):
         return word
     pieces, end = [], 0
     for name in _NAME.finditer(run):

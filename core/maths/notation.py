@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from inkcalc.maths.glyphs import ACCENTS, glyph_of
@@ -16,6 +17,7 @@ _BEFORE_A_TERM = "+-=(<>×·*"
 _AFTER_A_TERM = ("+", "-", "=", ")", "<", ">")
 _SPACED = ("+", "-", "=", "<", ">", r"\leq", r"\geq", r"\neq", r"\approx")
 _COMBINING = {r"\dot": "\u0307", r"\overline": "\u0305"}
+_WORD = re.compile(r"\\text\{\w+\}")
 _NAME = re.compile(r"\\(?:mathrm\{)?[a-z]{2,}\}?")
 
 
@@ -60,7 +62,13 @@ def _symbol(piece: Piece, before: str, following: str | None, airy: bool) -> str
     inside = piece.held.get(INSIDE, [])
     if piece.latex in ACCENTS:
         return "".join(digit + _COMBINING[piece.latex] for digit in _text(inside, airy))
+    if not piece.latex:  # braces
+        if [part.latex for part in inside] == [r"\frac"] and not inside[0].held.keys() & {SUB, SUP}:
+            return _fraction(replace(inside[0], held=inside[0].held | piece.held), before, following, airy)
+        return f"({_text(inside, airy)})" if before.isdigit() else _unit(inside, airy)
     glyph = glyph_of(piece.latex)
+    if _WORD.fullmatch(piece.latex) and re.match(r"\w|\\text", following or ""):
+        return glyph + " "
     if _NAME.fullmatch(piece.latex) and len(glyph) > 1 and not piece.held and (following or "").isalpha():
         return glyph + " "  # cos t
     return glyph + _unit(inside, airy) if INSIDE in piece.held else glyph
@@ -68,12 +76,16 @@ def _symbol(piece: Piece, before: str, following: str | None, airy: bool) -> str
 
 def _fraction(piece: Piece, before: str, following: str | None, airy: bool) -> str:
     above, below = (piece.held.get(relation, []) for relation in (ABOVE, BELOW))
+    top, bottom = _text(above, airy), _text(below, airy)
     if airy:
-        top = _text(above, airy)
         depths = accumulate((part.latex == "(") - (part.latex == ")") for part in above)
         is_a_sum = any(part.latex in ("+", "-") and not depth for part, depth in zip(above, depths, strict=True))
-        return f"{f'({top})' if is_a_sum else top}/{_unit(below, airy, _ONE_POWER)}"
-    shown = f"{_unit(above, airy)}/{_unit(below, airy)}"
+        return f"{f'({top})' if is_a_sum else top}/{_bracketed(bottom, _ONE_POWER)}"
+    if re.fullmatch(r"[d∂]\w(\^\d)?", bottom) and re.fullmatch(rf"[d∂](\^\d)?(\w|{_BRACKETED})?", top):
+        return f"{top}/{bottom} " if following else f"{top}/{bottom}"
+    if before == "∫" and re.fullmatch(r"d\w", top):
+        return f"{top}/{_bracketed(bottom)}"
+    shown = f"{_bracketed(top)}/{_bracketed(bottom)}"
     if before.isdigit() and re.fullmatch(r"\d+/\d+", shown):
         return "{" + shown + "}"
     alone = before in _BEFORE_A_TERM and following in (None, *_AFTER_A_TERM) and SUP not in piece.held
@@ -88,6 +100,8 @@ def _script(row: Row, following: str | None, airy: bool) -> str:
 
 
 def _unit(row: Row, airy: bool, needs_none: str = _ONE_THING) -> str:
-    """In brackets, unless it needs none."""
-    shown = _text(row, airy)
+    return _bracketed(_text(row, airy), needs_none)
+
+
+def _bracketed(shown: str, needs_none: str = _ONE_THING) -> str:
     return shown if re.fullmatch(needs_none, shown) else f"({shown})"

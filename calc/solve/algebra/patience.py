@@ -4,7 +4,9 @@ import _thread
 import signal
 import threading
 import time
+import traceback
 from collections.abc import Callable
+from types import FrameType
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -49,8 +51,10 @@ def attempt(work: Callable[[], T]) -> T | None:
 def watch() -> None:
     """Start enforcing deadlines on the main thread. A timer signal would do, but Windows has none."""
 
-    def interrupt(*_: object) -> None:
-        if _is_late():
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        # SymPy imports parts of itself late, and one left half imported would spoil later lines.
+        is_importing = any("importlib" in caller.f_code.co_filename for caller, _ in traceback.walk_stack(frame))
+        if _is_late() and not is_importing:
             raise _OutOfTime
 
     def keep_time() -> None:

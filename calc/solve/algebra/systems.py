@@ -51,7 +51,7 @@ def solved_together(conditions: tuple[Condition, ...]) -> Assignments:
 
 def isolated(gap: Term, name: str) -> list[Value]:
     """The formulas for one letter that make the term zero."""
-    roots = attempt(lambda: sympy.solve(exact(gap), symbol(name))) or []
+    roots = attempt(lambda: [each[symbol(name)] for each in sympy.solve(exact(gap), symbol(name), dict=True)]) or []
     return [root for root in roots if _satisfies([gap], {name: root})]
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from inkcalc.calc.answer import Answer
 from inkcalc.calc.solve import claims
@@ -50,6 +51,8 @@ def _as_new_working(sheet: Worksheet, index: int, statement: Statement) -> Outco
 def _answer(sheet: Worksheet, index: int, statement: Statement) -> Answer:
     if statement.numbered:
         sheet.working, sheet.run, sheet.pending = Working(), None, None
+    if statement.step_starts:
+        return _step_by_step(sheet, index, statement)
     if len(statement.chains) > 1 and not _is_one_statement(sheet, statement):
         return _one_by_one(sheet, index, statement)
     chain = statement.chains[0]
@@ -76,10 +79,20 @@ def _answer(sheet: Worksheet, index: int, statement: Statement) -> Answer:
     )
 
 
+def _step_by_step(sheet: Worksheet, index: int, statement: Statement) -> Answer:
+    """`2x+3=11 ⇒ 2x=8 ⇒ x=4` gets the mark of its first wrong step, or else of its last."""
+    answers = []
+    for start, end in pairwise([0, *dict.fromkeys(statement.step_starts), len(statement.chains)]):
+        chains = statement.chains[start:end]
+        step = replace(statement, chains=chains, step_starts=(), numbered=False, follows=statement.follows or start > 0)
+        answers.append(_answer(sheet, index, replace(step, either=statement.either and len(chains) > 1)))
+    return next((each for each in answers if each.correct is False), answers[-1])
+
+
 def _is_one_statement(sheet: Worksheet, statement: Statement) -> bool:
     """Whether its chains are a system, cases or answers; and not definitions or sums that share a line."""
     chains, scope = statement.chains, sheet.equation_scope(statement)
-    if any(len(chain.sides) == 1 for chain in chains):
+    if any(len(chain.sides) == 1 or chain.holds("above") for chain in chains):
         return False
     heads = [chain.sides[0] for chain in chains]
     if any(head.kind == "call" and head.text not in sheet.functions for head in heads):

@@ -15,6 +15,8 @@ from inkcalc.calc.solve.claims import Side
 from inkcalc.calc.syntax.nodes import Syntax
 
 _NO_WORK = ("number", "letter", "factors", "terms", "*", "pi", "°", "%")
+_SLIP = 2
+"""How far a slip in adding up usually goes."""
 
 
 def is_an_attempt(before: Sequence[Side], after: Sequence[Side], name: str) -> bool:
@@ -29,16 +31,20 @@ def is_an_attempt(before: Sequence[Side], after: Sequence[Side], name: str) -> b
     degrees = [sympy.degree(gap, letter) if gap.is_polynomial(letter) else None for gap in gaps]
     if degrees[0] and degrees[0] > 1 and 0 in old:
         return _refactors(before, after, gaps, letter)
+    if _work_left(after) == _work_left(before) and _is_a_factor(new[0], old[0], letter):
+        return True
     if _work_left(after) >= _work_left(before):
         return False
     keeps_a_side = any(value in old and value not in (0, letter) for value in new)
     if keeps_a_side or _keeps_a_part(before, new, letter):
         return degrees[0] is None or degrees[1] is None or degrees[1] <= degrees[0]
-    return degrees == [1, 1] and _collects(before, old, gaps, letter)
+    return degrees == [1, 1] and _collects(before, old, new, letter)
 
 
-def is_a_multiple(before: Sequence[Side], after: Sequence[Side]) -> bool:
-    """Whether the left side has been multiplied, as it is before a letter is eliminated."""
+def rewrites(before: Sequence[Side], after: Sequence[Side]) -> bool:
+    """Whether an equation of a system had its terms moved, or its left side multiplied to eliminate a letter."""
+    if _moves_terms(before, after):
+        return True
     ratio = sympy.cancel(exact(after[0].term) / exact(before[0].term)) if exact(before[0].term) != 0 else sympy.nan
     return bool(ratio.is_Rational and abs(ratio) != 1)
 
@@ -100,21 +106,38 @@ def _is_factored(term: Term) -> bool:
     return any(inner.kind == "add" and len(inner.parts) > 1 and inner.letters for inner in nested)
 
 
+def _is_a_factor(new: Value, old: Value, letter: Value) -> bool:
+    """As x² is of 3x²."""
+    number, rest = old.as_coeff_Mul()
+    return bool(number != 1 and rest == new != letter)
+
+
 def _keeps_a_part(before: Sequence[Side], new: list[Value], letter: Value) -> bool:
     """A side is a part of the line above, as 2x is of 2x + 3 and x + 3 is of 2(x + 3)."""
     parts = {sympy.expand(exact(part)) for side in before for part in side.term.walk() if part.letters}
     return any(sign * value in parts for value in new for sign in (1, -1) if value not in (letter, -letter))
 
 
-def _collects(before: Sequence[Side], old: list[Value], gaps: list[Value], letter: Value) -> bool:
-    """Like terms were collected or fractions cleared, and either the letter's or the plain ones came out right."""
-    rates = [value.coeff(letter) for value in old]
-    plain = [abs(gap.coeff(letter, 0)) for gap in gaps]
-    denominator = sympy.ilcm(1, *(term.as_coeff_Mul()[0].q for value in old for term in sympy.Add.make_args(value)))
-    usual = {abs(rates[0] + sign * rates[1]) * scale for sign in (1, -1) for scale in (1, denominator)}
+def _collects(before: Sequence[Side], old: list[Value], new: list[Value], letter: Value) -> bool:
+    """Terms of a linear equation were collected, or its fractions cleared, and at most one number went wrong."""
+    gaps = [values[0] - values[1] for values in (old, new)]
+    denominators = [sympy.denom(sympy.together(value)) for value in old]
     count = sum(part.kind == "letter" for side in before for part in side.term.walk())
-    has_brackets = any(_is_factored(side.term) for side in before)
-    rate = abs(gaps[1].coeff(letter))
-    if rate in usual and (rate != 1 or (count == 1 and denominator > 1 and plain[1] != 0 and has_brackets)):
-        return True
-    return bool((count > 1 or denominator > 1) and plain[0] * denominator == plain[1] != 0)
+    rate, plain = (abs(gaps[1].coeff(letter, power)) for power in (1, 0))
+    numbers = {part.value for part in before[0].term.walk() if part.kind == "number"} - {rate, -1}
+    undistributed = {abs(old[1].coeff(letter, 0) + sign * number) for number in numbers for sign in (1, -1)}
+    for scale in {1, sympy.lcm(*denominators), sympy.prod(denominators)}:
+        rates, plains = (_sum_and_difference(old, letter, power, scale) for power in (1, 0))
+        if rate in rates and (plain in plains or (rate != 1 and min(abs(plain - each) for each in plains) <= _SLIP)):
+            return True
+        is_scaled = scale != 1 and any(value * scale in new for value in old if value != 0)
+        if rate in rates and (is_scaled or (rate != 1 and plain in undistributed)):
+            return True
+        if count > 1 and plain == abs(gaps[0].coeff(letter, 0)) * scale != 0:
+            return True
+    return False
+
+
+def _sum_and_difference(sides: list[Value], letter: Value, power: int, scale: Value) -> set[Value]:
+    left, right = (value.coeff(letter, power) * scale for value in sides[:2])
+    return {abs(left + right), abs(left - right)}

@@ -161,7 +161,7 @@ class Working:
             values = [exact(side.term) for side in line.sides[0]]
             is_attempt = all(len(sympy.Add.make_args(value)) == 1 for value in values) or _substitutes(line, problem)
         else:
-            is_attempt = any(steps.is_a_multiple(sides, line.sides[0]) for sides in problem.sides)
+            is_attempt = any(steps.rewrites(sides, line.sides[0]) for sides in problem.sides)
         if not (is_attempt and line.is_equation) and not statement.follows:
             return None
         self.last, self.has_strayed = statement, True
