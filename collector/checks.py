@@ -81,7 +81,7 @@ def query_of_ink(prompt: Prompt, strokes: Strokes) -> str:
         and _longest(list(resample(strokes, 200))) > _SCRIBBLE * size
     ):
         return "This looks like a scribble."
-    if prompt.is_sum and len(strokes) < len(prompt.symbols):
+    if len(strokes) < _fewest_strokes(prompt):
         return "This looks unfinished."
     if (dots := _dots_of(prompt)) and taps > dots:
         return "This has a dot too many."
@@ -104,6 +104,11 @@ def query_of_shape(prompt: Prompt, pixels: Pixels, model: Model, table: SymbolTa
 
 def _look_alike(one: Symbol, other: Symbol) -> bool:
     return one.glyph.lower() == other.glyph.lower() or one.name in other.lookalikes or other.name in one.lookalikes
+
+
+def _fewest_strokes(prompt: Prompt) -> int:
+    """Any built-in symbol can be drawn without lifting the pen. For the owner's own, their table tells."""
+    return sum(1 if symbol.name in builtin().symbols else symbol.strokes for symbol in prompt.symbols)
 
 
 def _dots_of(prompt: Prompt) -> int | None:

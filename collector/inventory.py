@@ -13,6 +13,8 @@ from inkcalc.formats.pictures import SUFFIXES
 
 _OWN_NAME = re.compile(rf"({store.WRITER})-([0-9a-z]+)")
 _ENDINGS = (*SUFFIXES, ".inkml")
+_DEEPEST = 3
+"""Folders down to `.blocked/WRITER/CLASS`. Going on would walk a whole disk for someone who collects into its top."""
 _CLOCK_STEP = 2_000_000_000
 """Nanoseconds. Some disks keep times this coarsely, so a folder that changed more lately may yet change unseen."""
 
@@ -106,12 +108,12 @@ class Inventory:
             yield from self._walk(_joined(folder, name))
 
     def _listed(self, folder: str) -> _Listing:
-        listing = _Listing()
+        listing, depth = _Listing(), len(Path(folder).parts)
         with os.scandir(self._data / folder) as entries:
             for entry in entries:
-                # A class folder may be a link. Deeper links are not followed, as they could lead in a circle.
+                # A class folder may be a link. Deeper links could lead to files that are not this set's to delete.
                 if entry.is_dir(follow_symlinks=not folder):
-                    if entry.name != ".git":
+                    if depth < _DEEPEST:
                         listing.folders.append(entry.name)
                 elif entry.name.lower().endswith(_ENDINGS) and not entry.name.startswith("."):
                     listing.names.add(entry.name)

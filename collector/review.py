@@ -30,7 +30,7 @@ def is_set_aside(file: str) -> bool:
     return is_rejected(file) or file.startswith(f"{BLOCKED}/")
 
 
-@dataclass
+@dataclass(eq=False)
 class Edit:
     description: str
     moves: dict[str, str] = field(default_factory=dict)

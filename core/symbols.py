@@ -46,7 +46,7 @@ class Symbol:
     rotation: float = 10.0
     zone: str = "tall"
     strokes: int = 1
-    """How many it usually takes at least. The collector waits longer for a drawing that has fewer."""
+    """How many it usually takes at least. For a symbol of the user's own, the collector queries fewer."""
 
 
 class SymbolTable:

@@ -33,7 +33,7 @@ class Owner:
             writers = {writer: self._tally(writer) for writer in self._inventory.drawings}
             set_aside = sum(size for folder, size in self._inventory.sizes().items() if is_set_aside(f"{folder}/"))
             undo = self._edits.history[-1].description if self._edits.history else None
-        for folder in sorted(self._collection.data.glob(f"{BLOCKED}/*")):
+        for folder in sorted(self._collection.data.glob(f"{BLOCKED}/w*")):
             writers[folder.name] = writers.get(folder.name, {"kept": 0, "set_aside": 0}) | {"blocked": True}
         return progress | {
             "writers": [[writer, tally["kept"]] for writer, tally in writers.items() if tally["kept"]],

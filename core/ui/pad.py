@@ -1,7 +1,5 @@
 """The drawing pad. Its strokes are measured in hundredths of its height, so they survive a resize."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pygame
 from pygame import Rect
@@ -13,7 +11,7 @@ from inkcalc.ui import theme
 from inkcalc.ui.touch import Gesture, Point
 from inkcalc.ui.widgets import Frame
 
-HEIGHT = 100
+_HEIGHT = 100
 
 
 class Pad:
@@ -24,8 +22,8 @@ class Pad:
         """The stroke that each contact drew. A stroke is replaced as it grows, never changed."""
         self._steps: dict[int, list[Gesture]] = {}
         """The gesture behind each point of those strokes."""
-        self._sprites: dict[tuple[int, theme.Colour, float], tuple[Stroke, pygame.Surface, Point]] = {}
-        self.scale = 1 / HEIGHT
+        self._sprites: dict[tuple[int, float], tuple[Stroke, pygame.Surface, Point]] = {}
+        self.scale = 1 / _HEIGHT
         """Pixels to a unit."""
         self._width = 0.0
         """The pad's width in units when it was last empty."""
@@ -41,10 +39,7 @@ class Pad:
         felt = {step.pressure for stroke in steps for step in stroke} - {None}
         times = [[round(1000 * step.time) for step in stroke] for stroke in steps]
         pressures = [_pressures(stroke) for stroke in steps] if len(felt) > 1 else None
-        return Pen.checked(self.strokes, times, pressures, (round(self._width, 2), HEIGHT))
-
-    def on_screen(self, points: Stroke) -> Stroke:
-        return np.asarray(points * self.scale + self._corner)
+        return Pen.checked(self.strokes, times, pressures, (round(self._width, 2), _HEIGHT))
 
     def feed(self, gesture: Gesture) -> bool:
         """Returns whether the strokes changed. The stroke of a contact that lifts is then the last."""
@@ -68,37 +63,35 @@ class Pad:
         self._owned[gesture.number], self.strokes, self.device = grown, [*others, grown], gesture.device
         return True
 
-    def draw(self, frame: Frame, rect: Rect, colours: Mapping[int, theme.Colour] | None = None) -> None:
-        """`colours` are for the strokes, by index, that are not plain ink."""
+    def draw(self, frame: Frame, rect: Rect) -> None:
         self._place(rect)
         sprites = {}
         frame.card(rect)
         frame.surface.set_clip(rect.inflate(-2, -2))
-        for index, stroke in enumerate(self.strokes):
-            colour = (colours or {}).get(index, theme.INK)
-            key = (id(stroke), colour, self.scale)
-            sprites[key] = _, sprite, (x, y) = self._sprites.get(key) or self._sprite(stroke, colour)
+        for stroke in self.strokes:
+            key = (id(stroke), self.scale)
+            sprites[key] = _, sprite, (x, y) = self._sprites.get(key) or self._sprite(stroke)
             frame.surface.blit(sprite, (self._corner[0] + x, self._corner[1] + y))
         frame.surface.set_clip(None)
         self._sprites = sprites
 
     def _place(self, rect: Rect) -> None:
         """Ink keeps its coordinates when the pad changes shape. It stays centred, and shrinks if it would not fit."""
-        self.rect, self.scale = rect, max(rect.height, 1) / HEIGHT
+        self.rect, self.scale = rect, max(rect.height, 1) / _HEIGHT
         if not self.strokes or not self._width:
             self._width = max(rect.width, 1) / self.scale
         reach = max((float(np.abs(stroke[:, 0] - self._width / 2).max()) for stroke in self.strokes), default=0)
         self.scale = min(self.scale, max(rect.width, 1) / max(2 * reach, 1))
-        self._corner = rect.topleft + (np.array(rect.size) - np.array([self._width, HEIGHT]) * self.scale) / 2
+        self._corner = rect.topleft + (np.array(rect.size) - np.array([self._width, _HEIGHT]) * self.scale) / 2
 
-    def _sprite(self, stroke: Stroke, colour: theme.Colour) -> tuple[Stroke, pygame.Surface, Point]:
+    def _sprite(self, stroke: Stroke) -> tuple[Stroke, pygame.Surface, Point]:
         pen, points = max(round(self._pen * self.scale), 2), smooth(stroke) * self.scale
         corner = np.floor(points.min(0)) - pen - 2
         width, height = (points.max(0) - corner + pen + 3).astype(int).tolist()
         cover = np.zeros((height, width), np.uint8)
         bitmap.draw(cover, [points - corner], round(1.6 * pen) if len(stroke) == 1 else pen)
         sprite = pygame.Surface((width, height), pygame.SRCALPHA)
-        sprite.fill(colour)
+        sprite.fill(theme.INK)
         pygame.surfarray.pixels_alpha(sprite)[:] = cover.T
         return stroke, sprite, (float(corner[0]), float(corner[1]))
 

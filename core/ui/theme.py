@@ -5,6 +5,10 @@ from functools import cache, lru_cache
 import pygame
 
 from inkcalc import fonts
+from inkcalc.errors import InkcalcError
+
+if not getattr(pygame, "IS_CE", False):  # the annotations below would fail first, with a traceback
+    raise InkcalcError("pygame is installed over pygame-ce; uninstall both, then install pygame-ce again")
 
 Colour = tuple[int, int, int]
 

@@ -76,7 +76,9 @@ def test_look_alikes_have_different_words():
     assert len(set(words)) == len(words)
 
 
-def test_dots_scribbles_and_other_symbols_are_queried():
+def test_dots_scribbles_and_other_symbols_are_queried(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "symbols.tsv").write_text("name\tstrokes\nsharp\t4\n")
     collection, rng = Collection("data"), np.random.default_rng(0)
     cases = [
         ("7", [DOT], "This is only a dot."),
@@ -85,6 +87,7 @@ def test_dots_scribbles_and_other_symbols_are_queried():
         ("7", in_a_box("8"), "This looks more like 8"),
         ("add", in_a_box("minus"), "This looks more like −"),
         ("div", [*in_a_box("minus"), DOT, DOT + 20, DOT + 70], "This has a dot too many."),
+        ("sharp", in_a_box("add"), "This looks unfinished."),
         ("1 add 2", in_a_box("1"), "This looks unfinished."),
         ("dot", in_a_box("7"), "This is more than a dot."),
         ("dot", [DOT], ""),

@@ -213,14 +213,14 @@ def reviewing(opened, data):
 def test_review_shows_suspects_first_never_deletes_and_undoes(reviewing, data):
     hand, before = reviewing, contents(data)
     cell, item = hand.window.screen.cells[0]
-    for steps, count in ((["Reject"], 191), (["Restore"], 192), (["Relabel", "+"], 192)):
+    for steps, count in ((["Reject"], 191), (["Restore"], 192), (["Reject"], 191), (["Relabel", "+"], 192)):
         hand.tap(cell.center)
         for label in steps:
             hand.press(label)
         assert len(load(data)) == count
         assert sorted(contents(data).values()) == sorted(before.values())
     assert (item.label, item.file.split("/")[0]) == ("add", "add")
-    for _ in range(3):
+    for _ in range(4):
         hand.press("Undo")
     assert (contents(data), item.label) == (before, "7")
     assert "Undo" not in hand.labels()
