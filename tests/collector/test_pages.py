@@ -97,7 +97,8 @@ def test_real_symbols_survive_pauses_taps_palms_and_turns(new_phone, real):
                 mishap = rng.choice(["tap", "palm", "turn"])
                 if mishap == "turn":
                     phone.turn(*reversed(phone.page.viewport_size.values()))
-                spare = phone.placed(other, [np.ones((1, 2))])[0][0]
+                corner = other.bounding_box()  # a tap on the ink itself would be kept, as the pen bouncing
+                spare = np.array([corner["x"] + 8, corner["y"] + 8], float)
                 resting = {"palm": tuple(spare + 15)} if mishap == "palm" else {}
                 if mishap == "tap" and at:
                     phone.stroke([spare])
