@@ -1,29 +1,43 @@
 """A picture of originals beside their variants."""
 
-import cv2
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
-from inkcalc import seeds
+from inkcalc import fonts, seeds
 from inkcalc.augment.bitmaps import Augmenter
-from inkcalc.augment.settings import Settings
-from inkcalc.bitmap import SIZE
-from inkcalc.data.dataset import Dataset
 from inkcalc.formats.pictures import png
+from inkcalc.symbols import SymbolTable
 
-_VARIANTS = 15
-_ROWS = 16
+_ORIGINALS = 3
+_VARIANTS = 6
 _MOST_CLASSES = 200
+_LEAST_CELL = 56
+"""Smaller bitmaps are enlarged, by a whole factor, to about this."""
+_NAME_WIDTH = 130
+_NAME_LETTERS = 13
+_FRAME, _GAP = 255, 60
 
 
-def contact_sheet(data: Dataset, settings: Settings | None = None, seed: int = 0) -> bytes:
-    """A PNG with a row for each of some originals of every class: the original, framed in white, then variants."""
-    labels, rng = data.labels(), seeds.generator(seed)
-    classes = min(len(data.classes), _MOST_CLASSES)
-    each = -(-_ROWS // classes)
-    shown = np.concatenate([rng.permutation(np.flatnonzero(labels == index))[:each] for index in range(classes)])
-    made = Augmenter(data, settings, seed, workers=1).variants(np.repeat(shown, _VARIANTS))
-    cells = np.full((len(shown), 1 + _VARIANTS, SIZE + 2, SIZE + 2), 70, np.uint8)
-    cells[:, 0] = 255
-    cells[:, :, 1:-1, 1:-1] = np.concatenate([data.images[shown, None], made.reshape(-1, _VARIANTS, SIZE, SIZE)], 1)
-    sheet = cells.transpose(0, 2, 1, 3).reshape(len(shown) * (SIZE + 2), -1)
-    return png(cv2.resize(sheet, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST))
+def contact_sheet(augmenter: Augmenter, table: SymbolTable, seed: int = 0) -> bytes:
+    """A PNG with a named row for each class: some of its originals, framed in white, each followed by variants."""
+    classes, rng = augmenter.classes[:_MOST_CLASSES], seeds.generator(seed)
+    zoom = max(_LEAST_CELL // augmenter.size, 1)
+    cell = augmenter.size * zoom + 4
+    sheet = np.zeros((len(classes) * cell, _NAME_WIDTH + _ORIGINALS * (1 + _VARIANTS) * cell), np.uint8)
+    for row in range(len(classes)):
+        images = []
+        for parent in rng.permutation(np.flatnonzero(augmenter.labels == row))[:_ORIGINALS]:
+            images += [augmenter.originals[parent], *augmenter.variants([parent] * _VARIANTS, parent * _VARIANTS)]
+        for column, image in enumerate(images):
+            place = sheet[row * cell :, _NAME_WIDTH + column * cell :][:cell, :cell]
+            place[:] = _GAP if column % (1 + _VARIANTS) else _FRAME
+            place[2:-2, 2:-2] = image.repeat(zoom, 0).repeat(zoom, 1)
+    picture = Image.fromarray(sheet)
+    pen, large, small = ImageDraw.Draw(picture), *(ImageFont.truetype(fonts.path(), size) for size in (22, 14))
+    for row, name in enumerate(classes):
+        middle = (row + 0.5) * cell
+        pen.text((8, middle + 2), table[name].glyph[: _NAME_LETTERS // 2 + 1], 255, large, "ls")
+        pen.text(
+            (8, middle + 20), name if len(name) <= _NAME_LETTERS else f"…{name[1 - _NAME_LETTERS :]}", 180, small, "ls"
+        )
+    return png(np.asarray(picture))

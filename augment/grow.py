@@ -1,33 +1,25 @@
-"""Growing a data set into balanced class folders on disk."""
+"""Growing a data set into balanced class folders, or into one file of arrays."""
 
-import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
-from inkcalc import bitmap, limits, seeds
-from inkcalc.augment.bitmaps import Augmenter, cores
+from inkcalc import limits
+from inkcalc.augment import writing
+from inkcalc.augment.bitmaps import Augmenter
 from inkcalc.augment.contact_sheet import contact_sheet
-from inkcalc.augment.settings import Settings
-from inkcalc.augment.synthesise.distort import redrawn
-from inkcalc.data import manifest, shards, store
+from inkcalc.augment.originals import reopened
+from inkcalc.augment.settings import Settings, checked_size
+from inkcalc.bitmap import SIZE
+from inkcalc.data import manifest, shards
 from inkcalc.data.dataset import Dataset, Skipped
 from inkcalc.disk.files import staged
-from inkcalc.disk.outputs import require_free, require_outside
+from inkcalc.disk.outputs import require_free, require_outside, require_replaceable
 from inkcalc.errors import InkcalcError
-from inkcalc.formats.pictures import png
 from inkcalc.loading import load
+from inkcalc.loading.workers import cores
 from inkcalc.progress import Progress, silent
-from inkcalc.strokes import Ints
 from inkcalc.symbols import TABLE_FILE
-
-_CHUNK = 250
-_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 @dataclass
@@ -39,20 +31,8 @@ class Grown:
     originals: int
     left_out: int
     skipped: list[Skipped]
-
-
-@dataclass
-class _Chunk:
-    """Files `numbers` of one class, whose first files are its `originals`; the rest vary them in turn."""
-
-    label: str
-    originals: Ints
-    numbers: range
-    first: int
-    """The whole run's number of the class's first file."""
-
-    def name(self, number: int) -> str:
-        return f"{self.label}/{self.label}-{number:06d}.png"
+    capped: dict[str, float]
+    """The classes whose own limit of rotation, in degrees, was below the setting."""
 
 
 def grow(
@@ -65,85 +45,60 @@ def grow(
     shard: tuple[int, int] | None = None,
     strokes: bool = False,
     progress: Progress = silent,
+    size: int = SIZE,
 ) -> Grown:
     """Write exactly `count` files `out/CLASS/*.png`, originals included, with a manifest and a contact sheet.
 
+    An `out` that ends in .npz gets the same samples as arrays.
     With `shard` = (I, N), write only the I-th of N parts; the parts together have a single run's bytes.
-    With `strokes`, samples that have strokes are varied by bending those, and their variants keep them.
+    With `strokes`, variants of samples that have strokes keep theirs in their files.
     """
-    source, out, settings = Path(source), Path(out), settings or Settings()
+    source, out, settings, size = Path(source), Path(out), settings or Settings(), checked_size(size)
+    as_arrays = out.suffix.lower() == ".npz"
     if not 0 < count <= limits.AUGMENT_COUNT:
         raise InkcalcError(f"the count must be from 1 to {limits.AUGMENT_COUNT:,}")
-    (require_outside if shard else require_free)(out, source)
-    part, parts = shards.checked(*shard) if shard else (1, 1)
+    if as_arrays:
+        _require_room_for_arrays(source, out, count * size * size, bool(shard or strokes))
+    elif shard:
+        shard = shards.checked(*shard)
+        require_outside(out, source)
+    else:
+        require_free(out, source)
+
     data = load(source, progress, variants=False)
     if count < len(data.classes):
         raise InkcalcError(f"{source} has {len(data.classes)} classes, so the count must be at least that")
-    shares = {name: len(range(index, count, len(data.classes))) for index, name in enumerate(data.classes)}
-    augmenter, workers = Augmenter(data, settings, seed, workers=1), workers or cores()
-    header = manifest.header(
-        count=count, seed=seed, settings=asdict(settings), strokes=strokes, source=data.fingerprint()
-    )
-    staging: AbstractContextManager[Path] = shards.staged_part(out, part, parts, header) if shard else staged(out)
-    written = 0
-    with staging as stage, ThreadPoolExecutor(workers) as pool:
-        for name in shares:
-            (stage / name).mkdir()
-        todo = islice(_chunks(data, shares, seed), part - 1, None, parts)
-        while some := list(islice(todo, 80 * workers)):
-            # Threads that create files in one folder wait for each other, so they take different classes.
-            some.sort(key=lambda chunk: chunk.numbers[0])
-            for files in pool.map(lambda chunk: _write(chunk, data, augmenter, stage, seed if strokes else None), some):
-                written += files
-                progress("Augmenting", written * parts, count)
-        _write_manifest(stage, header, _chunks(data, shares, seed), data)
-        (stage / manifest.CONTACT_SHEET).write_bytes(contact_sheet(data, settings, seed))
-        if additions := data.table.additions():
-            (stage / TABLE_FILE).write_bytes(additions)
-    kept = int(np.minimum(np.bincount(data.labels()), list(shares.values())).sum())
-    return Grown(shares, written, kept, len(data) - kept, data.skipped)
+    augmenter = augmenter_for(source, data, settings, seed, size, workers)
+    run = writing.Run(data, augmenter, count, seed)
+    if as_arrays:
+        writing.arrays(run, out, progress)
+        written = count
+    else:
+        facts = {"count": count, "seed": seed, "settings": asdict(settings), "size": size, "strokes": strokes}
+        header = manifest.header(**facts, source=data.fingerprint())
+        staging: AbstractContextManager[Path] = shards.staged_part(out, *shard, header) if shard else staged(out)
+        with staging as stage:
+            written = writing.folders(run, stage, header, shard or (1, 1), strokes, workers or cores(), progress)
+            (stage / manifest.CONTACT_SHEET).write_bytes(contact_sheet(augmenter, data.table, seed))
+            if additions := data.table.additions():
+                (stage / TABLE_FILE).write_bytes(additions)
+    kept = sum(len(share.originals) for share in run.shares)
+    classes = {share.label: share.count for share in run.shares}
+    return Grown(classes, written, kept, len(data) - kept, data.skipped, augmenter.capped)
 
 
-def _chunks(data: Dataset, shares: dict[str, int], seed: int) -> Iterator[_Chunk]:
-    labels, rng, first = data.labels(), seeds.generator(seed), 0
-    for index, (name, share) in enumerate(shares.items()):
-        originals = rng.permutation(np.flatnonzero(labels == index))[:share]
-        for start in range(0, share, _CHUNK):
-            yield _Chunk(name, originals, range(start, min(start + _CHUNK, share)), first)
-        first += share
+def augmenter_for(source: Path, data: Dataset, settings: Settings, seed: int, size: int, workers: int = 0) -> Augmenter:
+    """The augmenter of `data`, which was loaded from `source`. Above 28 pixels, it starts from the picture files."""
+    if size <= SIZE:
+        return Augmenter(data, settings, seed, workers, size=size)
+    labels = [sample.label for sample in data.samples]
+    return Augmenter(reopened(source, data, size), settings, seed, workers, size=size, labels=labels, table=data.table)
 
 
-def _write(chunk: _Chunk, data: Dataset, augmenter: Augmenter, stage: Path, stroke_seed: int | None) -> int:
-    parents = chunk.originals[np.array(chunk.numbers) % len(chunk.originals)]
-    images = augmenter.variants(parents, chunk.first + chunk.numbers[0])
-    folder = f"{stage}{os.sep}"
-    for number, parent, varied in zip(chunk.numbers, parents.tolist(), images, strict=True):
-        sample, original = data.samples[parent], number < len(chunk.originals)
-        image, drawn = (data.images[parent], sample.strokes) if original else (varied, None)
-        if stroke_seed is not None and sample.strokes and not original:
-            drawn = redrawn(sample.strokes, seeds.generator(stroke_seed, chunk.first + number))
-            image = bitmap.of_class(sample.label, drawn)
-        content = store.encode(image, store.Record(drawn, sample.writer, sample.device)) if drawn else png(image)
-        _create(folder + chunk.name(number), content)
-    return len(parents)
-
-
-def _create(path: str, content: bytes) -> None:
-    """Three system calls, where `open` makes seven: writing the files is most of the command's time."""
-    file = os.open(path, _NEW_FILE, 0o666)
-    try:
-        while content:
-            content = content[os.write(file, content) :]
-    finally:
-        os.close(file)
-
-
-def _write_manifest(stage: Path, header: str, chunks: Iterator[_Chunk], data: Dataset) -> None:
-    with (stage / manifest.FILE).open("w", encoding="utf-8", newline="\n") as listing:
-        listing.write(header)
-        for chunk in chunks:
-            for number in chunk.numbers:
-                turn = number % len(chunk.originals)
-                sample = data.samples[chunk.originals[turn]]
-                lineage = {"origin": sample.file} if turn == number else {"parent": chunk.name(turn)}
-                listing.write(manifest.line(chunk.name(number), **lineage, writer=sample.writer, split=sample.split))
+def _require_room_for_arrays(source: Path, out: Path, pixels: int, needs_folders: bool) -> None:
+    if needs_folders:
+        raise InkcalcError("an .npz file holds neither shards nor strokes; write to a folder")
+    if pixels > limits.FILE_BYTES:
+        raise InkcalcError(f"that many would make {out} larger than {limits.FILE_BYTES >> 20} MB; write to a folder")
+    require_outside(out, source)
+    require_replaceable(out, source)

@@ -2,32 +2,39 @@
 
 import re
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from inkcalc.augment.settings import Settings
+from inkcalc.augment.settings import Settings, checked_size
 from inkcalc.cli.common import AsJson, Data, Seed, finish, name_skipped, progress_bars
 from inkcalc.errors import InkcalcError
+
+_NAMED = 20
 
 
 def augment(
     data: Data,
-    out: Annotated[Path | None, typer.Option("--out", "-o", help="The folder to write.")] = None,
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="The folder, or .npz file, to write.")] = None,
     count: Annotated[int | None, typer.Option(help="Files in all.  [default: 40000; 1000 expressions]")] = None,
     seed: Seed = 0,
     workers: Annotated[int, typer.Option(min=0, max=256, help="Threads; 0 means one for each core.")] = 0,
-    rotation: Annotated[float, typer.Option(help="Degrees, within each class's own limit.")] = Settings.rotation,
-    elastic: Annotated[float, typer.Option(help="Pixels.")] = Settings.elastic,
+    size: Annotated[int, typer.Option(help="Pixels a side, from 16 to 128.")] = 28,
+    hand: Annotated[float, typer.Option(help="How freely the pen's movement varies; 0 to 3.")] = Settings.hand,
+    rotation: Annotated[
+        float | None, typer.Option(help=f"Degrees, within each class's own limit.  [default: {Settings.rotation}]")
+    ] = None,
+    elastic: Annotated[float, typer.Option(help="Pixels of smooth bending.")] = Settings.elastic,
     noise: Annotated[float, typer.Option(help="A share of each pixel's value.")] = Settings.noise,
-    scale: Annotated[float, typer.Option(help="A share of the size.")] = Settings.scale,
+    scale: Annotated[float, typer.Option(help="Width against height, as a logarithm.")] = Settings.scale,
     shear: Annotated[float, typer.Option(help="Slant per unit of height.")] = Settings.shear,
-    shift: Annotated[float, typer.Option(help="Pixels.")] = Settings.shift,
+    shift: Annotated[float, typer.Option(help="Pixels off centre.")] = Settings.shift,
     pen: Annotated[float, typer.Option(help="Pixels of width on each side, up to 1.")] = Settings.pen,
     preview: Annotated[bool, typer.Option("--preview", help="Write only the contact sheet.")] = False,
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Write only one part of the run.")] = None,
-    strokes: Annotated[bool, typer.Option("--strokes", help="Vary the strokes, where samples have them.")] = False,
+    strokes: Annotated[bool, typer.Option("--strokes", help="Keep each variant's strokes in its file.")] = False,
     expressions: Annotated[bool, typer.Option("--expressions", help="Write synthetic labelled InkML.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -35,12 +42,15 @@ def augment(
 
     Example: inkcalc augment my-data -o my-data-40k
     """
-    settings = Settings(rotation, shear, scale, shift, elastic, pen, noise)
+    settings = Settings(
+        Settings.rotation if rotation is None else rotation, shear, scale, shift, elastic, pen, noise, hand
+    )
     if preview:
-        _preview(data, out, settings, seed, as_json)
+        file, capped = _preview(data, out, settings, seed, size)
+        finish(as_json, {"preview": str(file), "capped": capped}, f"Wrote {file}", _capping(capped, rotation))
         return
     if not out:
-        raise InkcalcError("say where the files go, with -o FOLDER")
+        raise InkcalcError("say where the files go, with -o FOLDER or -o FILE.npz")
     if expressions:
         from inkcalc.augment.synthesise import synthesise
 
@@ -51,29 +61,49 @@ def augment(
         return
     from inkcalc.augment.grow import grow
 
-    part = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard or "")
-    if shard and not part:
-        raise InkcalcError("a shard is I/N, such as 2/8")
+    count = 40_000 if count is None else count
     with progress_bars() as progress:
-        which = (int(part[1]), int(part[2])) if part else None
-        done = grow(data, out, 40_000 if count is None else count, settings, seed, workers, which, strokes, progress)
+        done = grow(data, out, count, settings, seed, workers, _shard(shard), strokes, progress, size)
     name_skipped(done.skipped)
-    wrote = f"Wrote {done.files:,} files in {len(done.classes)} classes to {out}, from {done.originals:,} originals"
-    left = f"{done.left_out:,} originals did not fit in their class's share; a larger --count takes them"
-    finish(as_json, asdict(done), wrote, left * bool(done.left_out))
+    lines = [f"Wrote {done.files:,} samples in {len(done.classes)} classes to {out}, from {done.originals:,} originals"]
+    if done.left_out:
+        lines.append(f"{done.left_out:,} originals did not fit in their class's share; a larger --count takes them")
+    finish(as_json, asdict(done), *lines, _capping(done.capped, rotation))
 
 
-def _preview(data: Path, out: Path | None, settings: Settings, seed: int, as_json: bool) -> None:
-    """`out` may name the picture or its folder. A preview replaces only the one before it."""
+def _shard(text: str | None) -> tuple[int, int] | None:
+    if not text:
+        return None
+    if not (match := re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)):
+        raise InkcalcError("a shard is I/N, such as 2/8")
+    return int(match[1]), int(match[2])
+
+
+def _capping(capped: dict[str, float], rotation: float | None) -> str:
+    """A line for the user whose own --rotation was not followed."""
+    if rotation is None or not capped:
+        return ""
+    named = ", ".join(f"{name} {limit:g}°" for name, limit in islice(capped.items(), _NAMED))
+    more = f" and {len(capped) - _NAMED:,} more" if len(capped) > _NAMED else ""
+    return (
+        f"--rotation {rotation:g} was capped by these classes' own limits: {named}{more}. "
+        "To raise one, give the class a rotation in your data's symbols.tsv"
+    )
+
+
+def _preview(data: Path, out: Path | None, settings: Settings, seed: int, size: int) -> tuple[Path, dict[str, float]]:
+    """Write the contact sheet. `out` may name the picture or its folder. Returns the file and the capped classes."""
     from inkcalc.augment.contact_sheet import contact_sheet
+    from inkcalc.augment.grow import augmenter_for
     from inkcalc.disk.files import write_whole
-    from inkcalc.disk.outputs import require_outside
+    from inkcalc.disk.outputs import require_outside, require_replaceable
     from inkcalc.loading import load
 
     file = out if out and out.suffix.lower() == ".png" else (out or Path()) / "inkcalc-preview.png"
     require_outside(file, data)
-    if file.exists() and file == out:
-        raise InkcalcError(f"{file} already exists; choose another name or move it away")
+    require_replaceable(file, data)
     with progress_bars() as progress:
-        write_whole(file, contact_sheet(load(data, progress, variants=False), settings, seed))
-    finish(as_json, {"preview": str(file)}, f"Wrote {file}")
+        loaded = load(data, progress, variants=False)
+    augmenter = augmenter_for(data, loaded, settings, seed, checked_size(size))
+    write_whole(file, contact_sheet(augmenter, loaded.table, seed))
+    return file, augmenter.capped

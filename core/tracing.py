@@ -12,7 +12,7 @@ import numpy as np
 from inkcalc.bitmap import Pixels
 from inkcalc.strokes import Floats, Stroke
 
-_AROUND = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
+AROUND = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
 """(down, across) of a pixel's neighbours, clockwise from above. Bit k of its code says that neighbour k is ink."""
 _STRAIGHT = math.cos(math.radians(50))
 
@@ -40,7 +40,7 @@ def thin(mask: Pixels) -> Pixels:
     flat, ink, before = skeleton.ravel(), np.flatnonzero(mask), -1
     while len(ink) != before:
         before = len(ink)
-        for removable in _removable():
+        for removable in removable_codes():
             gone = removable[_codes(skeleton, ink)]
             flat[ink[gone]] = 0
             ink = ink[~gone]
@@ -48,7 +48,7 @@ def thin(mask: Pixels) -> Pixels:
 
 
 def _steps(picture: Pixels) -> list[int]:
-    return [down * picture.shape[1] + across for down, across in _AROUND]
+    return [down * picture.shape[1] + across for down, across in AROUND]
 
 
 def _codes(picture: Pixels, at: np.ndarray) -> Pixels:
@@ -56,7 +56,8 @@ def _codes(picture: Pixels, at: np.ndarray) -> Pixels:
 
 
 @cache
-def _removable() -> tuple[np.ndarray, np.ndarray]:
+def removable_codes() -> tuple[np.ndarray, np.ndarray]:
+    """For each of thinning's two passes, whether a pixel with each of the 256 codes may go."""
     n, ne, e, se, s, sw, w, nw = (np.arange(256) >> np.arange(8)[:, None]) & 1
     crossings = (1 - n) * (ne | e) + (1 - e) * (se | s) + (1 - s) * (sw | w) + (1 - w) * (nw | n)
     weight = np.minimum((nw | n) + (ne | e) + (se | s) + (sw | w), (n | ne) + (e | se) + (s | sw) + (w | nw))

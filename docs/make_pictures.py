@@ -13,6 +13,7 @@ import pygame
 from PIL import Image
 
 from inkcalc.augment import photos, starter
+from inkcalc.augment.bitmaps import Augmenter
 from inkcalc.augment.contact_sheet import contact_sheet
 from inkcalc.calc.annotate import annotated
 from inkcalc.calc.calculator import Calculator
@@ -71,7 +72,8 @@ def main(data):
     calculator = Calculator()
     calculate(data, calculator)
     starter.write_starter_set(data, each=24)
-    (PICTURES / "contact-sheet.png").write_bytes(contact_sheet(load(data).take(range(200, 384, 8))))
+    shown = load(data).where(lambda sample: sample.label in ("2", "4", "8", "add", "div", "lp"))
+    (PICTURES / "contact-sheet.png").write_bytes(contact_sheet(Augmenter(shown), shown.table))
     photo = photos.photographed(written("7×8=56", 0, 0) + written("24-9=16", 0, 250), np.random.default_rng(2))
     marked = annotated(photo, calculator.picture(photo), calculator.reader.table)
     Image.open(io.BytesIO(marked)).reduce(2).save(PICTURES / "annotated.jpg", quality=88)

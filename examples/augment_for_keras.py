@@ -3,10 +3,10 @@
 import keras
 import tensorflow as tf
 
+from inkcalc import batches
 from inkcalc.augment import starter
-from inkcalc.augment.bitmaps import batches
 
-# Synthetic samples stand in for your own, which inkcalc.loading.load("my-data") gives.
+# Synthetic samples stand in for your own, which inkcalc.load("my-data") gives.
 data = starter.samples(["add", "minus", "mul", "div"], each=10)
 
 shapes = (tf.TensorSpec((64, 28, 28), tf.uint8), tf.TensorSpec((64,), tf.int64))

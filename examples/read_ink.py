@@ -1,7 +1,7 @@
 """Read pen strokes and typed text with the library."""
 
+from inkcalc import Calculator
 from inkcalc.augment import starter
-from inkcalc.calc.calculator import Calculator
 
 calculator = Calculator()
 

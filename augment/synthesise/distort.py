@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkcalc.strokes import Floats, Ints, Stroke, Strokes, group_boxes, standardise
+from inkcalc.strokes import Floats, Ints, group_boxes
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,6 @@ def distort(points: Floats, owner: Ints, rng: np.random.Generator, hand: Hand, s
 
     cos, sin = np.cos(hand.tilt), np.sin(hand.tilt)
     return np.asarray(moved @ np.array([[cos * hand.stretch, sin], [-sin, cos]]), np.float32)
-
-
-def redrawn(strokes: Strokes, rng: np.random.Generator) -> list[Stroke]:
-    """One symbol in a random hand, about 100 units in size."""
-    points = standardise(strokes)
-    points /= max(float(points.max()), 1)
-    return list(100 * distort(points, np.zeros(len(points), int), rng, Hand.random(rng, 0.7)))
 
 
 def reorder(owner: Ints, rng: np.random.Generator) -> Ints:

@@ -3,8 +3,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import contents, run
+from helpers import contents, difference, run
+from PIL import Image
+from scipy import ndimage
 
+from inkcalc import Settings, bitmap
 from inkcalc.augment.grow import grow
 from inkcalc.collector.withdraw import withdraw
 from inkcalc.errors import InkcalcError
@@ -76,3 +79,66 @@ def test_expressions_use_the_users_own_symbols(data, tmp_path):
     assert len(inks) == 60
     assert all(ink.edges and sorted(np.concatenate(ink.groups)) == list(range(len(ink.strokes))) for ink in inks)
     assert any("hook" in ink.labels for ink in inks)
+
+
+def test_an_npz_holds_what_the_folders_do(starter_set, tmp_path):
+    run("augment", starter_set, "-o", "set.npz", "--count", 500)
+    grow(starter_set, "set", 500)
+
+    def facts(found):
+        return sorted(
+            (i.tobytes(), s.label, s.writer, s.drawing_id, bool(s.parent))
+            for i, s in zip(found.images, found.samples, strict=True)
+        )
+
+    assert facts(load("set.npz")) == facts(load("set"))
+    assert "set.npz" in run("augment", starter_set, "-o", "set.npz", code=1).stderr
+
+
+def test_a_larger_size_keeps_detail_that_28_pixels_lose(tmp_path):
+    picture = np.full((200, 200), 255, np.uint8)
+    picture[20:180, 20:180] = np.where(np.arange(160) % 12 < 4, 0, 255)
+    (tmp_path / "data/comb").mkdir(parents=True)
+    Image.fromarray(picture).save("data/comb/1.png")
+    run(
+        "augment",
+        "data",
+        "-o",
+        "out",
+        "--size",
+        128,
+        "--count",
+        9,
+        "--hand",
+        0,
+        "--elastic",
+        0,
+        "--pen",
+        0,
+        "--scale",
+        0,
+    )
+    made = [np.asarray(Image.open(path)) for path in tmp_path.glob("out/comb/*.png")]
+    assert [(image.shape, ndimage.label(image > 128, np.ones((3, 3)))[1]) for image in made] == [((128, 128), 14)] * 9
+
+
+def test_a_capped_rotation_is_said_only_to_one_who_asked(starter_set):
+    assert "minus 10°" in run("augment", starter_set, "--preview", "--rotation", 13).stdout
+    assert "capped" not in run("augment", starter_set, "--preview").stdout
+
+
+def test_kept_strokes_are_those_that_the_variant_was_drawn_from(starter_set):
+    grow(starter_set, "out", 400, Settings(pen=0), strokes=True)
+    variants = load("out").where(lambda sample: sample.parent)
+    redrawn = [bitmap.from_strokes(sample.strokes) for sample in variants.samples]
+    assert np.mean(list(map(difference, redrawn, variants.images))) < 4
+
+
+def test_the_contact_sheet_shows_three_originals_of_each_class(starter_set):
+    grow(starter_set, "out", 400)
+    sheet, data = np.asarray(Image.open("out/contact-sheet.png")), load(starter_set)
+    label_of = {image.tobytes(): sample.label for image, sample in zip(data.images, data.samples, strict=True)}
+    for row, label in zip(np.split(sheet, 16), data.classes, strict=True):
+        cells = [cell[2:-2:2, 2:-2:2].tobytes() for cell in np.split(row[:, 130:], 21, axis=1)]
+        assert [label_of.get(cell) for cell in cells] == [label, *[None] * 6] * 3
+        assert row[:, :130].max() > 200
