@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from inkcalc.cli.common import Seed, progress_bars
-from inkcalc.cli.train import Mnist, score_lines
+from inkcalc.cli.train import Mnist
 from inkcalc.errors import InkcalcError
 
 _SUM = ("lp", "3", "add", "2", "rp", "div", "2")
@@ -44,16 +44,15 @@ def demo(
     print(f"2. Augment: the grown set and its contact-sheet.png are in {grown}", flush=True)
     if train:
         from inkcalc.model import Model
-        from inkcalc.train import training
+        from inkcalc.train import headline, training
 
         if not model.exists():
             with progress_bars() as progress:
                 training.train(grown, model, training.Plan(mnist=mnist, seed=seed), progress)
-        print(
-            f"3. Train: the model and its report.html are in {model}",
-            *score_lines(Model(model).facts["scores"]),
-            sep="\n",
-        )
+        made = Model(model)
+        print(f"3. Train: the model and its report.html are in {model}")
+        for sentence in headline.of_training(made.facts["scores"], made.table):
+            print(f"   {sentence}")
     else:
         print("3. Train: skipped, so the shipped model reads; add --train to train your own")
     if not drawing.exists():

@@ -1,7 +1,7 @@
 """The commands that train and evaluate."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -29,28 +29,23 @@ def train(
 
     Example: inkcalc train my-data-40k -o my-model
     """
-    from inkcalc.train import training
+    from inkcalc.train import headline, training
 
     plan = training.Plan(
-        recipe, epochs, seed, False if no_mnist else mnist, held_out, folds, start, reader_steps * reader
+        recipe, epochs, seed, False if no_mnist else mnist, held_out, folds, start, reader_steps if reader else 0
     )
     with progress_bars() as progress:
-        facts = training.train(data, out, plan, progress, name_skipped).facts
-    headline = f"Trained {len(facts['classes'])} classes in {facts['training_seconds']:.0f} s"
-    finish(as_json, facts, headline, *score_lines(facts["scores"]), f"Report: {out / training.REPORT}")
-
-
-def score_lines(scores: dict[str, Any]) -> list[str]:
-    held_out = scores.get("test", {}).get("per_source", {})
-    lines = [f"  {name}: {each['accuracy']:.2%} of {each['count']:,} test originals" for name, each in held_out.items()]
-    return lines + [
-        f"  folds: {', '.join(f'{share:.2%}' for share in scores['folds'])}" for _ in scores.get("folds", [])[:1]
-    ]
+        made = training.train(data, out, plan, progress, name_skipped)
+    lines = headline.of_training(made.facts["scores"], made.table)
+    lines.append(f"Trained {len(made.classes)} classes in {made.facts['training_seconds']:.0f} s")
+    finish(as_json, made.facts, *lines, f"Report: {out / training.REPORT}")
 
 
 def evaluate(
     data: Data,
-    model: Annotated[str | None, typer.Option(help="A model folder, or 'morphology'.  [default: shipped]")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="A model folder, 'shipped' or 'morphology'.  [default: shipped]")
+    ] = None,
     robustness: Annotated[bool, typer.Option("--robustness", help="Also score under blur, noise and so on.")] = False,
     grouping: Grouping = "learned",
     report: Report = Path("inkcalc-evaluation.html"),
@@ -61,16 +56,17 @@ def evaluate(
     Example: inkcalc evaluate other-peoples-data --model my-model
     """
     from inkcalc.data.dataset import Skipped
+    from inkcalc.symbols import table_of
     from inkcalc.train import evaluate as evaluating
+    from inkcalc.train import headline
 
     with progress_bars() as progress:
         found = evaluating.evaluate(data, model, report, robustness, grouping, progress)
     name_skipped([Skipped(**one) for one in found.get("skipped", [])])
-    lines = [f"Accuracy: {found['accuracy']:.2%} of {found['count']:,}"]
+    lines = headline.of_evaluation(found, table_of(data)) if "mean_recall" in found else []
+    lines.append(f"Accuracy: {found['accuracy']:.2%} of {found['count']:,}")
     if "accuracy_all_classes" in found:
-        lines[0] += f" symbols ({found['accuracy_all_classes']:.2%} among all the model's classes)"
-    if unknown := found.get("unknown_classes"):
-        lines.append(f"Not scored, as the model lacks their classes: {sum(unknown.values()):,} of {' '.join(unknown)}")
+        lines[-1] += f" symbols ({found['accuracy_all_classes']:.2%} among all the model's classes)"
     shares = {name: value for name, value in found.get("expressions", {}).items() if isinstance(value, float)}
     lines += [f"  {name.replace('_', ' ')}: {value:.2%}" for name, value in shares.items()]
     for kind, levels in found.get("robustness", {}).items():

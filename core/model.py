@@ -1,6 +1,7 @@
 """A model folder: its manifest, its networks as ONNX, and the Keras weights to train on from."""
 
 import json
+import os
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
@@ -31,6 +32,7 @@ class Network:
     """An ONNX file, run on one thread: these networks are too small to gain from more."""
 
     def __init__(self, path: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it is on unless this is set before the import
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
@@ -85,6 +87,11 @@ class Model:
 def shipped() -> Model:
     """The model that comes with inkcalc."""
     return Model(SHIPPED)
+
+
+def named(name: Path | str) -> Model:
+    """The model in that folder; "shipped" names the one that comes with inkcalc."""
+    return shipped() if name == "shipped" else Model(name)
 
 
 def inputs_of(images: Pixels) -> Floats:

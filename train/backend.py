@@ -1,19 +1,41 @@
 """TensorFlow, imported once, quietly, and with a plain message where the `train` extra is missing."""
 
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from inkcalc import seeds
 from inkcalc.errors import InkcalcError
 
+_STDERR = 2
+
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ["KERAS_BACKEND"] = "tensorflow"
 
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """TensorFlow's C++ side writes to the standard error file while it loads, before any setting can quieten it."""
+    sys.stderr.flush()
+    real = os.dup(_STDERR)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), _STDERR)
+        yield
+    finally:
+        os.dup2(real, _STDERR)
+        os.close(real)
+
+
 try:
-    import keras
-    import tensorflow as tf
+    with _silenced():
+        import keras
+        import tensorflow as tf
+
+        tf.config.list_physical_devices()  # looking for a GPU is the other noisy moment
 except ModuleNotFoundError as error:
     raise InkcalcError(
         "training needs TensorFlow: install inkcalc with its train extra (in a clone: pip install '.[train]')"

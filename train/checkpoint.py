@@ -20,9 +20,7 @@ def save(path: Path, variables: Sequence[Any], history: Sequence[Sequence[float]
 
 
 def restore(path: Path, variables: Sequence[Any]) -> list[list[float]]:
-    """Load the variables if `path` exists, and return the history saved with them."""
-    if not path.exists():
-        return []
+    """Load the variables, and return the history saved with them."""
     with np.load(path, allow_pickle=False) as saved:
         arrays = [saved[name] for name in saved.files if name != "history"]
         if [array.shape for array in arrays] != [tuple(variable.shape) for variable in variables]:

@@ -1,8 +1,9 @@
 """Scoring a model on single symbols."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,6 +12,8 @@ from inkcalc.bitmap import Pixels
 from inkcalc.data.dataset import Dataset
 from inkcalc.errors import InkcalcError
 from inkcalc.strokes import Floats, Ints
+
+_AT_ONCE = 8192
 
 
 class Classifier(Protocol):
@@ -21,22 +24,44 @@ class Classifier(Protocol):
 
 @dataclass
 class Scored:
-    """A model's answers on `data`, as positions in `classes`."""
+    """A model's answers on `data`. Each array has a value for each sample; classes are positions in `classes`."""
 
     data: Dataset
     classes: list[str]
     truth: Ints
     answers: Ints
     confidence: Floats
-    right_among_all: Any
+    free_answers: Ints
+    """The answers when the model may choose among all its classes."""
     unknown: dict[str, int]
     """Samples left out because the model lacks their class."""
 
-    def confusion(self) -> Ints:
-        """[truth, answer] counts."""
-        matrix = np.zeros((len(self.classes),) * 2, np.int64)
-        np.add.at(matrix, (self.truth, self.answers), 1)
-        return matrix
+    @classmethod
+    def joined(cls, parts: Sequence["Scored"]) -> "Scored":
+        """The answers of networks that have the same classes."""
+        arrays = zip(*((part.truth, part.answers, part.confidence, part.free_answers) for part in parts), strict=True)
+        truth, answers, confidence, free = map(np.concatenate, arrays)
+        return cls(
+            Dataset.joined([part.data for part in parts]), parts[0].classes, truth, answers, confidence, free, {}
+        )
+
+    def where(self, wanted: Sequence[bool]) -> "Scored | None":
+        """The answers on some of the samples; None if that is none of them."""
+        at = np.flatnonzero(wanted)
+        arrays = self.truth[at], self.answers[at], self.confidence[at], self.free_answers[at]
+        return Scored(self.data.take(at), self.classes, *arrays, self.unknown) if len(at) else None
+
+    def among_all(self) -> "Scored":
+        return replace(self, answers=self.free_answers)
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.truth == self.answers))
+
+    def confusion(self) -> Counter[tuple[str, str]]:
+        """How often each (truth, answer) came up."""
+        pairs = zip(self.truth.tolist(), self.answers.tolist(), strict=True)
+        return Counter((self.classes[truth], self.classes[answer]) for truth, answer in pairs)
 
     def per_class(self) -> dict[str, dict[str, float]]:
         size, right = len(self.classes), self.truth[self.truth == self.answers]
@@ -59,12 +84,11 @@ class Scored:
         return {v: {"accuracy": hits[v] / count, "count": count} for v, count in sorted(Counter(values).items()) if v}
 
     def brief(self) -> dict[str, Any]:
-        accuracy = float(np.mean(self.truth == self.answers))
-        return {"accuracy": accuracy, "count": len(self.truth), "per_source": self.per("source")}
+        return {"accuracy": self.accuracy, "count": len(self.truth), "per_source": self.per("source")}
 
     def summary(self) -> dict[str, Any]:
         return self.brief() | {
-            "accuracy_all_classes": float(np.mean(self.right_among_all)),
+            "accuracy_all_classes": self.among_all().accuracy,
             "per_class": self.per_class(),
             "per_writer": self.per("writer"),
             "per_split": self.per("split"),
@@ -73,16 +97,25 @@ class Scored:
         }
 
 
+def drawings_digest(data: Dataset) -> str:
+    """Equal for a collection and for any set augmented from the whole of it."""
+    drawings = sorted({sample.drawing_id for sample in data.samples})
+    return hashlib.sha256(" ".join(drawings).encode()).hexdigest()[:16]
+
+
 def score(data: Dataset, model: Classifier, narrow: bool = True) -> Scored:
     """Score the originals. With `narrow`, the model chooses among the classes that `data` holds."""
-    data, known = data.originals(), set(model.classes)
-    unknown = Counter(sample.label for sample in data.samples if sample.label not in known)
-    data = data.take([index for index, sample in enumerate(data.samples) if sample.label in known])
+    known = set(model.classes)
+    unknown = Counter(sample.label for sample in data.samples if sample.label not in known and not sample.parent)
+    data = data.where(lambda sample: sample.label in known and not sample.parent)
     if not len(data):
         raise InkcalcError(f"the model knows none of these classes: {' '.join(sorted(unknown)[:20])}")
-    scores = model.scores(data.images)
-    classes: Sequence[str] = data.classes if narrow else model.classes
-    chances = np.exp(scores[:, [model.classes.index(name) for name in classes]].astype(np.float64))
-    right = scores.argmax(1) == data.labels(model.classes)
-    confidence = chances.max(1) / np.maximum(chances.sum(1), 1e-300)
-    return Scored(data, list(classes), data.labels(classes), chances.argmax(1), confidence, right, dict(unknown))
+    allowed = np.flatnonzero(np.isin(model.classes, data.classes if narrow else model.classes))
+    answers, confidence, free_answers = np.empty(len(data), int), np.empty(len(data)), np.empty(len(data), int)
+    for start in range(0, len(data), _AT_ONCE):
+        part = slice(start, start + _AT_ONCE)
+        scores = model.scores(data.images[part])
+        chances = np.exp(scores[:, allowed].astype(np.float64))
+        answers[part], free_answers[part] = allowed[chances.argmax(1)], scores.argmax(1)
+        confidence[part] = chances.max(1) / np.maximum(chances.sum(1), 1e-300)
+    return Scored(data, model.classes, data.labels(model.classes), answers, confidence, free_answers, dict(unknown))

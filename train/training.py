@@ -6,27 +6,26 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from inkcalc import model
-from inkcalc.augment import starter
+from inkcalc import __version__, model
 from inkcalc.data import splits
 from inkcalc.data.dataset import Dataset, Skipped
 from inkcalc.disk.files import staged
 from inkcalc.disk.outputs import require_free
 from inkcalc.errors import InkcalcError
-from inkcalc.loading import load
 from inkcalc.progress import Progress, silent
-from inkcalc.symbols import DIGITS
+from inkcalc.train import corpus, measuring
 from inkcalc.train.classifier import mnist
 from inkcalc.train.reports import pages
-from inkcalc.train.scoring import Scored, score
+from inkcalc.train.scoring import drawings_digest, score
+
+if TYPE_CHECKING:
+    from inkcalc.train.classifier.learner import Learner
 
 REPORT = "report.html"
-_PEN_DIGITS = 300
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Plan:
     seed: int = 0
     mnist: Path | str | bool | None = None
     held_out: float = 0.1
-    """The share kept for validation, and again for testing."""
+    """The share kept for validation, and again for testing, until the model has been scored on it."""
     folds: int = 0
     start: Path | str | None = None
     """A model folder, or "shipped", to adapt in place of training a new network."""
@@ -69,100 +68,119 @@ def train(
     paths = [Path(sources)] if isinstance(sources, Path | str) else [Path(source) for source in sources]
     out, plan = Path(out), plan or Plan()
     require_free(out, *paths)
-    base = None if plan.start is None else model.shipped() if plan.start == "shipped" else model.Model(plan.start)
-    own = _joined(paths, progress)
+    base = model.named(plan.start) if plan.start else None
+    own = corpus.own_samples(paths, progress)
     on_skipped(own.skipped)
-
-    from inkcalc.train.classifier import adapt, recipes, saving
-    from inkcalc.train.classifier.fit import fit, weights_of
-
-    name = str(base.facts.get("recipe")) if base else plan.recipe.lower()
-    recipe = recipes.recipe_named(name)
-    recipe = replace(recipe, epochs=plan.epochs or recipe.epochs)
-    data = own if base or plan.mnist is False else Dataset.joined([own, mnist.load(plan.mnist or None, progress)])
-    extra = [] if base or recipe.classic else _synthetic(data, plan)
-    classes = Dataset.joined([data, *extra]).classes
-    if base:
-        classes = base.classes + [label for label in classes if label not in base.classes]
-        data.table = base.table.extended(data.table.additions())
-    if len(classes) < 2:
-        raise InkcalcError("training needs at least two classes")
-
-    def learn(taught: Dataset, val: Dataset, saved: Path, folder: Path) -> tuple[dict[str, Any], list[list[float]]]:
-        """Fit a network and write it to `folder`. Returns its manifest's facts and its loss curves."""
-        taught, started = Dataset.joined([taught, *extra]), time.perf_counter()
-        if base:
-            network, history, prior = adapt.adapt(base, recipe, taught, val, classes, plan.seed, progress)
-        else:
-            network, history = fit(recipe, taught, val, classes, plan.seed, saved, progress)
-            prior = np.bincount(taught.labels(classes), weights_of(taught, recipe), len(classes)) + 1
-        facts = {"classes": classes, "prior": (prior / prior.sum()).tolist(), "recipe": name, "seed": plan.seed}
-        facts |= {"adapted": bool(base), "training_seconds": round(time.perf_counter() - started, 1)}
-        facts |= {"data": Counter(sample.source for sample in taught.samples)}
-        saving.save(network, folder, data.table, facts)
-        adapt.remember(folder, taught, base)
-        return facts, history
+    run = _Run(plan, own, base, progress)
 
     with staged(out, resume=True) as stage:
-        work = _workshop(stage, repr((data.fingerprint(), asdict(plan))))
-        by_fold = []
-        fold = splits.folds(own, plan.folds, plan.seed) if plan.folds else np.zeros(0, int)
-        for number in range(plan.folds):
-            inside = np.flatnonzero(fold == number)
-            rest = np.setdiff1d(np.arange(len(data)), inside)
-            rest = rest[(rest < len(own)) | [data.samples[index].split != "test" for index in rest]]
-            with TemporaryDirectory() as scratch:
-                learn(data.take(rest), data.take(inside).originals(), work / f"fold{number}.npz", Path(scratch))
-                by_fold.append(score(data.take(inside), model.Model(scratch)).summary()["accuracy_all_classes"])
-
-        # The few samples that someone corrects by hand are all needed for adapting.
-        parts = splits.split(data, plan.seed, 0 if base and len(data) < 500 else plan.held_out)
-        taught, val, test = (data.take(np.flatnonzero(parts == part)) for part in range(3))
-        facts, history = learn(taught, val.originals(), work / "symbols.npz", stage)
-        if plan.reader_steps:
-            from inkcalc.train.reader.training import train_reader
-
-            train_reader(paths, taught, stage / model.READER, work, plan.reader_steps, plan.seed, base, progress)
-        elif base and (base.folder / model.READER).is_dir():
-            shutil.copytree(base.folder / model.READER, stage / model.READER, dirs_exist_ok=True)
-
-        scored: dict[str, Scored] = {
-            title: score(part, model.Model(stage), narrow=False)
-            for title, part in (("validation", val.originals()), ("test", test.originals()))
-            if len(part)
+        work = _checkpoint_folder(stage, repr(run.facts()))
+        folds = run.cross_validate(work)
+        parts = corpus.divided(run.data, run.extra, plan.held_out, plan.seed)
+        started = time.perf_counter()
+        learner = run.learner(len(parts.final) - len(run.extra), work)
+        measured = measuring.learn_and_measure(learner, parts)
+        facts = run.facts() | {
+            "prior": (learner.prior / learner.prior.sum()).tolist(),
+            "training_seconds": round(time.perf_counter() - started, 1),
+            "data": Counter(sample.source for sample in parts.final.samples),
+            "skipped": len(own.skipped),
+            "scores": measured.figures() | ({"folds": folds} if folds else {}),
         }
-        facts["scores"] = {title: found.brief() for title, found in scored.items()}
-        facts["scores"] |= {"folds": by_fold} if by_fold else {}
-        facts["skipped"] = len(data.skipped)
-        model.write_manifest(stage / model.MANIFEST, **facts)
-        page = pages.training(out.resolve().name, facts, history, scored, data.skipped)
+        run.save(learner, parts.final, stage, facts)
+        run.add_reader(paths, parts.final, stage, work)
+        page = pages.training(out.resolve().name, facts, learner.curve, measured.own, own.skipped)
         (stage / REPORT).write_text(page, "utf-8")
         shutil.rmtree(work)
     return model.Model(out)
 
 
-def _joined(paths: Sequence[Path], progress: Progress) -> Dataset:
-    """The sources as one data set, each under a name of its own."""
-    parts, seen = [load(path, progress) for path in paths], Counter[str]([mnist.SOURCE])
-    for part in parts:
-        name = part.samples[0].source
-        seen[name] += 1
-        for sample in part.samples if seen[name] > 1 else []:
-            sample.source = f"{name} ({seen[name]})"
-    return Dataset.joined(parts)
+class _Run:
+    """A plan applied to its data. TensorFlow is imported here, once the user's own mistakes have been ruled out."""
+
+    def __init__(self, plan: Plan, own: Dataset, base: model.Model | None, progress: Progress) -> None:
+        from inkcalc.train.classifier.recipes import recipe_named
+
+        name = str(base.facts.get("recipe")) if base else plan.recipe.lower()
+        recipe = recipe_named(name)
+        self.plan = replace(plan, recipe=name, epochs=plan.epochs or recipe.epochs)
+        self.recipe = replace(recipe, epochs=plan.epochs or recipe.epochs)
+        self.own, self.base, self.progress = own, base, progress
+        self.data, self.extra = own, own.take([])
+        if base:
+            own.table = base.table.extended(own.table.additions())
+            self.classes = base.classes + [label for label in own.classes if label not in base.classes]
+        else:
+            if plan.mnist is not False:
+                self.data = Dataset.joined([own, mnist.load(plan.mnist or None, progress)])
+            if not recipe.classic:
+                self.extra = corpus.synthetic(self.data, bool(plan.reader_steps), plan.seed)
+            self.classes = self.data.table.ordered([*self.data.classes, *self.extra.classes])
+        if len(self.classes) < 2:
+            raise InkcalcError("training needs at least two classes")
+
+    def facts(self) -> dict[str, Any]:
+        """What it takes to repeat the run. A model gets shared, so of a path only the last name is kept."""
+        from inkcalc.train.backend import tf
+
+        settings = asdict(self.plan)
+        for name in ("mnist", "start"):
+            if isinstance(settings[name], Path | str):
+                settings[name] = Path(settings[name]).resolve().name
+        return {
+            "classes": self.classes,
+            "recipe": self.plan.recipe,
+            "seed": self.plan.seed,
+            "adapted": bool(self.base),
+            "version": __version__,
+            "tensorflow": tf.__version__,
+            "settings": settings,
+            "fingerprint": self.data.fingerprint(),
+            "drawings": drawings_digest(self.own),
+        }
+
+    def learner(self, samples: int, work: Path) -> "Learner":
+        from inkcalc.train.classifier.adapt import Adapting
+        from inkcalc.train.classifier.fit import Fitting
+
+        if self.base:
+            return Adapting(self.base, self.recipe, self.classes, self.plan.seed, self.progress)
+        return Fitting(self.recipe, self.classes, samples, self.plan.seed, work, self.progress)
+
+    def cross_validate(self, work: Path) -> list[float]:
+        """The accuracy on each fold of the user's samples, of a network that has learned from the other folds."""
+        if not self.plan.folds:
+            return []
+        fold, accuracies = splits.folds(self.own, self.plan.folds, self.plan.seed), []
+        others = self.data.take(np.arange(len(self.own), len(self.data)))
+        always = others.take([at for at, sample in enumerate(others.samples) if sample.split != "test"])
+        for number in range(self.plan.folds):
+            held_out = self.own.take(np.flatnonzero(fold == number)).originals()
+            taught = Dataset.joined([self.own.take(np.flatnonzero(fold != number)), always, self.extra])
+            learner = self.learner(len(taught) - len(self.extra), work / f"fold{number}")
+            learner.learn(taught, held_out, final=True)
+            accuracies.append(score(held_out, learner, narrow=False).accuracy)
+        return accuracies
+
+    def save(self, learner: "Learner", taught: Dataset, folder: Path, facts: dict[str, Any]) -> None:
+        from inkcalc.train.classifier import adapt, saving
+
+        saving.save(learner.network, folder, self.data.table, facts)
+        adapt.remember(folder, taught, self.base)
+
+    def add_reader(self, paths: Sequence[Path], taught: Dataset, folder: Path, work: Path) -> None:
+        """Train the networks that group and place strokes if the plan says so, or else keep the base model's."""
+        plan, base = self.plan, self.base
+        if plan.reader_steps:
+            from inkcalc.train.reader.training import train_reader
+
+            train_reader(paths, taught, folder / model.READER, work, plan.reader_steps, plan.seed, base, self.progress)
+        elif base and (base.folder / model.READER).is_dir():
+            shutil.copytree(base.folder / model.READER, folder / model.READER, dirs_exist_ok=True)
 
 
-def _synthetic(data: Dataset, plan: Plan) -> list[Dataset]:
-    """Pen-style digits: with MNIST's alone, a network learns that whatever a pen drew is no digit."""
-    present = set(data.classes)
-    wanted = [digit for digit in DIGITS if digit in present]
-    if plan.reader_steps:
-        wanted += [label for label in starter.paths() if label not in present]
-    return [starter.samples(wanted, _PEN_DIGITS, plan.seed, writers=60)] if wanted else []
-
-
-def _workshop(stage: Path, run: str) -> Path:
-    """The folder for checkpoints. What another run left in the stage is cleared away."""
+def _checkpoint_folder(stage: Path, run: str) -> Path:
+    """What another run left in the stage is cleared away."""
     work = stage / "checkpoints"
     note = work / "run.txt"
     if not note.is_file() or note.read_text("utf-8") != run:

@@ -6,11 +6,10 @@ from collections.abc import Hashable
 import numpy as np
 
 from inkcalc import bitmap, seeds
-from inkcalc.data.dataset import Dataset
+from inkcalc.data.dataset import PARTS, Dataset
 from inkcalc.errors import InkcalcError
 from inkcalc.strokes import Ints
 
-NAMES = ("train", "val", "test")
 TRAIN, VAL, TEST = range(3)
 
 _LEAST_WRITERS = 3
@@ -28,29 +27,31 @@ def families(data: Dataset) -> Ints:
     first: dict[Hashable, int] = {}
     dot = bitmap.dot().tobytes()  # every dot has this bitmap, whoever drew it
     for index, (image, sample) in enumerate(zip(data.images, data.samples, strict=True)):
-        content = image.tobytes()
-        for key in [(sample.source, sample.parent or sample.file), *[hash(content)] * (content != dot)]:
+        keys: list[Hashable] = [(sample.source, sample.parent or sample.file)]
+        if (content := image.tobytes()) != dot:
+            keys += [hash(content), sample.drawing_id] if sample.drawing_id else [hash(content)]
+        for key in keys:
             if (other := first.setdefault(key, index)) != index:
                 low, high = sorted((find(index), find(other)))
                 leader[high] = low
     return np.array([find(index) for index in range(len(data))], np.int64)
 
 
-def split(data: Dataset, seed: int = 0, share: float = 0.1) -> Ints:
+def split(data: Dataset, seed: int = 0, share: float = 0.1, least_writers: int = _LEAST_WRITERS) -> Ints:
     """`TRAIN`, `VAL` or `TEST` for each sample, with about `share` of each source in either held-out part.
 
-    Whole writers are held out where a source has at least three; otherwise whole families, class by class.
+    Whole writers are held out where a source has `least_writers`; otherwise whole families, class by class.
     A validation or test part that a source's makers chose is kept.
     """
     family, labels, rng = families(data), data.labels(), seeds.generator(seed)
-    parts = np.array([NAMES.index(sample.split) if sample.split in NAMES else TRAIN for sample in data.samples])
+    parts = np.array([PARTS.index(sample.split) if sample.split in PARTS else TRAIN for sample in data.samples])
     given = {(sample.source, sample.split) for sample in data.samples}
     spare = np.bincount(labels[parts == TRAIN], minlength=labels.max() + 1) // 2
-    for pool in _pools(data, family, _LEAST_WRITERS):
+    for pool in _pools(data, family, least_writers):
         total, source = sum(map(len, pool)), data.samples[pool[0][0]].source
         groups = [pool[index] for index in rng.permutation(len(pool))]
         for part in (TEST, VAL):
-            if (source, NAMES[part]) in given or not share:
+            if (source, PARTS[part]) in given or not share:
                 continue
             wanted = min(total * share, 200) if (source, "test") in given else total * share
             taken = 0

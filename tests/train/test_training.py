@@ -1,12 +1,13 @@
 """With real TensorFlow, on little data."""
 
+import re
 import shutil
 
 import numpy as np
 import pytest
-from helpers import run, run_json, written
+from helpers import contents, run, run_json, written
 
-from inkcalc import model
+from inkcalc import __version__, model
 from inkcalc.augment import starter
 from inkcalc.calc.calculator import Calculator
 from inkcalc.data import store
@@ -26,7 +27,9 @@ def trained(tmp_path_factory):
     taught, tested = starter.samples(DIGITS, 30, 1), starter.samples(DIGITS, 5, 2)
     arrays = {"x_train": taught.images, "y_train": taught.labels(), "x_test": tested.images, "y_test": tested.labels()}
     np.savez(folder / "mnist.npz", **arrays)
-    run("train", folder / "data", "-o", folder / "model", "--mnist", folder / "mnist.npz")
+    done = run("train", folder / "data", "-o", folder / "model", "--mnist", folder / "mnist.npz")
+    (folder / "stdout.txt").write_text(done.stdout, "utf-8")
+    (folder / "stderr.txt").write_text(done.stderr, "utf-8")
     return model.Model(folder / "model")
 
 
@@ -35,7 +38,7 @@ def test_the_trained_model_reads_the_main_sum(trained):
     assert trained.facts["scores"]["test"]["per_source"]["mnist"]["count"] == 50
     assert Calculator(trained.folder).ink(written("(3+2)÷2"))[0].answer.value == 2.5
     report = (trained.folder / "report.html").read_text("utf-8")
-    assert all(part in report for part in ("<polyline", "Confusion", "F1", "per writer", "per source", "Worst"))
+    assert all(part in report for part in ("<polyline", "Confusion", "F1", "per writer", "per source", "recall"))
     assert "http" not in report
 
 
@@ -54,7 +57,7 @@ def test_the_users_model_alone_names_the_symbols(trained, tmp_path):
 
 
 def test_an_interrupted_run_resumes(starter_set, monkeypatch, tmp_path):
-    monkeypatch.setattr("inkcalc.train.classifier.fit._CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("inkcalc.train.loop._CHECKPOINT_SECONDS", 0)
     plan, steps = Plan("small-cnn", 8, mnist=False), []
 
     def watch(task, done, total):
@@ -95,11 +98,68 @@ def test_adapting_learns_a_new_hand_and_forgets_nothing(starter_set, tmp_path):
     assert Calculator("model").ink(written("(3+2)÷2"))[0].answer.value == 2.5
 
 
-def test_the_reader_retrains(starter_set):
-    run("augment", starter_set, "-o", "ink", "--expressions", "--count", 30)
-    made = train(["ink"], "model", Plan(epochs=0.2, mnist=False, reader_steps=3))
-    assert (made.folder / "reader/layout.onnx").read_bytes() != (model.SHIPPED / "reader/layout.onnx").read_bytes()
-    assert Calculator("model").ink(written("3+2"))[0].marks
+def test_a_new_reader_learns_to_group_and_place(starter_set):
+    run("augment", starter_set, "-o", "ink", "--expressions", "--count", 100)
+    train(["ink"], "model", Plan(epochs=1, mnist=False, reader_steps=150))
+    found = evaluate("ink", "model")["expressions"]
+    assert found["grouping"] > 0.97
+    assert found["structure"] > 0.85
+
+
+def test_the_shipped_reader_trains_on_with_a_new_class(tmp_path):
+    for sample in starter.samples(["caret"], 6).samples:
+        store.save(tmp_path / "mine", "wedge_up", store.Record(sample.strokes, "me", "pen"))
+    made = train("mine", "model", Plan(start="shipped", reader_steps=2))
+    assert (made.folder / "reader/layout.npz").read_bytes() != (model.SHIPPED / "reader/layout.npz").read_bytes()
+    assert "wedge_up" in made.classes
+    assert Calculator("model").ink(written("(3+2)÷2"))[0].answer.value == 2.5
+
+
+def test_the_report_leads_with_the_users_held_out_writers(trained):
+    own, said = trained.facts["scores"]["own"], (trained.folder.parent / "stdout.txt").read_text("utf-8")
+    assert (own["count"], own["writer_count"], own["strangers"], own["by_saved_model"]) == (48, 4, True, False)
+    assert said.startswith(f"Mean recall over 6 classes: {own['mean_recall']:.1%} (95% interval")
+    assert "MNIST, apart" in said
+    assert trained.facts["data"]["data"] == 6 * 24
+    assert not re.search("oneDNN|absl|cuda|tensorflow", (trained.folder.parent / "stderr.txt").read_text("utf-8"), re.I)
+
+
+def test_a_model_folder_names_no_writer_and_no_path(trained):
+    for content in contents(trained.folder).values():
+        assert not re.search(rb"synthetic\d\d", content)
+        assert str(trained.folder.parent).encode() not in content
+
+
+def test_what_model_json_records_repeats_the_run(starter_set):
+    first = train(starter_set, "first", Plan(epochs=0.3, seed=-5, mnist=False, held_out=0.2))
+    second, images = train(starter_set, "second", Plan(**first.facts["settings"])), load(starter_set).images
+    assert (first.facts["version"], first.facts["fingerprint"]) == (__version__, second.facts["fingerprint"])
+    assert np.allclose(first.scores(images), second.scores(images), atol=1e-3)
+    assert evaluate(starter_set, "first")["learned_from"]
+    assert not evaluate(starter_set)["learned_from"]
+
+
+def test_held_out_writers_are_measured_unseen_and_then_learned(tmp_path):
+    # Two writers have swapped ideas of two classes, so a model that knows only one of them misreads the other.
+    for writer, shapes in (("ann", {"a": "3", "b": "add"}), ("bob", {"a": "mul", "b": "8"})):
+        for label, shape in shapes.items():
+            for sample in starter.samples([shape], 10).samples:
+                store.save(tmp_path / "data", label, store.Record(sample.strokes, writer, "pen"))
+    made = train("data", "model", Plan(mnist=False))
+    assert made.facts["scores"]["own"]["mean_recall"] < 0.6
+    assert evaluate("data", "model")["mean_recall"] > 0.9
+
+
+def test_a_test_part_that_the_data_names_is_never_learned(data, tmp_path):
+    (tmp_path / "set").mkdir()
+    data.rename(tmp_path / "set/train")
+    starter.write_starter_set(tmp_path / "set/test", each=2, seed=1)
+    facts = train("set", "model", Plan("small-cnn", 1, mnist=False)).facts
+    assert (facts["data"], facts["scores"]["own"]["count"], facts["scores"]["own"]["by_saved_model"]) == (
+        {"set": 192},
+        32,
+        True,
+    )
 
 
 def test_evaluate_chooses_among_the_classes_held(data, tmp_path):

@@ -6,12 +6,11 @@ and points drawn from those stand in for the old data, so that nothing is forgot
 
 import math
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inkcalc import model, seeds
 from inkcalc.augment.bitmaps import Augmenter
@@ -20,7 +19,9 @@ from inkcalc.errors import InkcalcError
 from inkcalc.progress import Progress
 from inkcalc.strokes import Floats
 from inkcalc.train.backend import keras, tf
+from inkcalc.train.classifier.learner import Learner
 from inkcalc.train.classifier.recipes import Recipe
+from inkcalc.train.loop import Batch, Loop, cosine
 
 MEMORY = "features.npz"
 
@@ -28,6 +29,9 @@ _REMEMBERED = 100
 _VARIANTS = 20_000
 _STEPS = 600
 _BATCH = 256
+_RATE = 1e-3
+_NEW_CLASS_RATE = 3e-3
+"""A new class starts from nothing, so it has further to go."""
 _REPLAY = 3.0
 """How much keeping the old answers counts beside learning the new."""
 
@@ -48,51 +52,50 @@ def remember(folder: Path, taught: Dataset, base: model.Model | None) -> None:
     np.savez(folder / MEMORY, means=means.astype(np.float16), spread=spread.astype(np.float16))
 
 
-def adapt(
-    base: model.Model, recipe: Recipe, own: Dataset, val: Dataset, classes: Sequence[str], seed: int, progress: Progress
-) -> tuple[Any, list[list[float]], NDArray[Any]]:
-    """The adapted network, its loss curves, and its class prior. `classes` starts with the base model's."""
-    old, new, known = recipe.network(len(base.classes)), recipe.network(len(classes)), len(base.classes)
-    try:
-        old.load_weights(base.folder / model.WEIGHTS)
-    except (OSError, ValueError, KeyError) as error:
-        raise InkcalcError(f"{base.folder / model.WEIGHTS} is missing or damaged") from error
-    *body, kernel, bias = old.get_weights()
-    added = len(classes) - known
-    new.set_weights([*body, np.pad(kernel, ((0, 0), (0, added))), np.pad(bias, (0, added))])
-    head = new.get_layer("classes")
+class Adapting(Learner):
+    """`classes` starts with the base model's. Each `learn` starts again from the base: it takes only seconds."""
 
-    rng, labels = seeds.generator(seed), own.labels(classes)
-    chances = np.bincount(labels)[labels] ** -0.5
-    parents = rng.choice(len(own), _VARIANTS, p=chances / chances.sum())
-    features = base.look(Augmenter(own, seed=seed).variants(parents, strength=rng.random(_VARIANTS)))[1]
-    watched = (base.look(val.images)[1], val.labels(classes)) if len(val) else None
-    means, spread = _memory(base)
-    optimizer = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(3e-3 if added else 1e-3, _STEPS))
-    optimizer.build(head.trainable_variables)
+    def __init__(self, base: model.Model, recipe: Recipe, classes: list[str], seed: int, progress: Progress) -> None:
+        self.classes, self.network = classes, recipe.network(len(classes))
+        self._base, self._seed, self._progress = base, seed, progress
+        self._added = len(classes) - len(base.classes)
+        self.prior = np.pad(base.prior, (0, self._added), "median")
+        old = recipe.network(len(base.classes))
+        try:
+            old.load_weights(base.folder / model.WEIGHTS)
+        except (OSError, ValueError, KeyError) as error:
+            raise InkcalcError(f"{base.folder / model.WEIGHTS} is missing or damaged") from error
+        *self._body, self._kernel, self._bias = old.get_weights()
+        self._head = self.network.get_layer("classes")
 
-    def surprise(seen: Any, wanted: Any) -> Any:
-        return tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(wanted, head(seen)))
+    def learn(self, taught: Dataset, watched: Dataset, final: bool) -> None:
+        wider = np.pad(self._kernel, ((0, 0), (0, self._added))), np.pad(self._bias, (0, self._added))
+        self.network.set_weights([*self._body, *wider])
+        rate = cosine(_NEW_CLASS_RATE if self._added else _RATE)
+        shapes: dict[str, tuple[int | None, ...]] = {"seen": (None, None), "labels": (None,), "recalled": (None, None)}
+        loop = Loop("Adapting", self._head, keras.optimizers.Adam(), self._loss, shapes, rate, _STEPS)
+        loop.run(lambda done: self._batches(taught), self._progress, validation_loss=lambda: self.loss_on(watched))
+        self.curve = [[step * _BATCH / _VARIANTS, *losses] for step, *losses in loop.history]
 
-    def step(seen: Any, wanted: Any, recalled: Any) -> Any:
-        answers = tf.pad(tf.nn.softmax(recalled @ kernel + bias), [[0, 0], [0, added]])
-        with tf.GradientTape() as tape:
-            loss = surprise(seen, wanted)
-            total = loss + _REPLAY * tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(answers, head(recalled)))
-        optimizer.apply(tape.gradient(total, head.trainable_variables))
-        return loss
+    def _batches(self, taught: Dataset) -> Iterator[Batch]:
+        """The features of variants of the new samples, beside points drawn from the memory of the old classes."""
+        rng, labels = seeds.generator(self._seed), taught.labels(self.classes)
+        chances = np.bincount(labels)[labels] ** -0.5
+        parents = rng.choice(len(taught), _VARIANTS, p=chances / chances.sum())
+        # The model is to read this very hand, so the variants run from faithful to as free as usual.
+        variants = Augmenter(taught, seed=self._seed).variants(parents, strength=rng.random(_VARIANTS))
+        features, (means, spread) = self._base.look(variants)[1], _memory(self._base)
+        while True:
+            some = rng.integers(_VARIANTS, size=_BATCH)
+            scatter = rng.standard_normal((2 * _BATCH, len(spread)), np.float32) @ spread
+            recalled = np.maximum(means[rng.integers(len(means), size=2 * _BATCH)] + scatter, 0)
+            yield {"seen": features[some], "labels": labels[parents[some]], "recalled": recalled}
 
-    compiled, history, losses = tf.function(step, autograph=False), [], []
-    for done in range(1, _STEPS + 1):
-        some = rng.integers(_VARIANTS, size=_BATCH)
-        scatter = rng.standard_normal((2 * _BATCH, len(spread)), np.float32) @ spread
-        recalled = np.maximum(means[rng.integers(known, size=2 * _BATCH)] + scatter, 0)
-        losses.append(float(compiled(features[some], labels[parents[some]], recalled)))
-        progress("Adapting", done, _STEPS)
-        if done % 50 == 0:
-            held_out = float(surprise(*watched)) if watched else math.nan
-            history.append([done * _BATCH / _VARIANTS, float(np.mean(losses[-50:])), held_out])
-    return new, history, np.pad(base.prior, (0, added), "median")
+    def _loss(self, batch: dict[str, Any]) -> tuple[Any, Any]:
+        old_answers = tf.pad(tf.nn.softmax(batch["recalled"] @ self._kernel + self._bias), [[0, 0], [0, self._added]])
+        new = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(batch["labels"], self._head(batch["seen"])))
+        old = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(old_answers, self._head(batch["recalled"])))
+        return new + _REPLAY * old, new
 
 
 def _memory(base: model.Model) -> tuple[Floats, Floats]:

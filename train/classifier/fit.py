@@ -1,104 +1,105 @@
-"""Fitting a bitmap network by a recipe, with checkpoints to resume from."""
+"""Fitting a new bitmap network by a recipe."""
 
 import math
-import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import count, islice
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from inkcalc import seeds
-from inkcalc.augment.bitmaps import Augmenter
-from inkcalc.bitmap import SIZE, Pixels
+from inkcalc.bitmap import SIZE
 from inkcalc.data.dataset import Dataset
 from inkcalc.model import inputs_of
 from inkcalc.progress import Progress
 from inkcalc.strokes import Floats, Ints
-from inkcalc.train import checkpoint
 from inkcalc.train.backend import seed_keras, tf
+from inkcalc.train.classifier.learner import Learner
 from inkcalc.train.classifier.recipes import Recipe
+from inkcalc.train.classifier.warp import warped
+from inkcalc.train.loop import Batch, Loop
 
-_CURVE_POINTS = 16
+_MEASURED_AT = 0.75
+"""The share of the steps after which the held-out samples are scored, and then learned from as well."""
 _CURVE_SAMPLES = 512
-_CHECKPOINT_SECONDS = 10
-_LEAST_STEPS = 300
+_LEAST_EPOCH = 75
+"""Steps. An epoch of a tiny set would be too short to learn anything in."""
 _SMOOTHING = 0.03
-_CLEAN_SHARE = 0.15
-"""Over this last share of the steps, augmentation fades, so that the network ends on samples like real ones."""
+_FADING_SHARE = 0.15
+_FADED = 0.3
+"""Over the last `_FADING_SHARE` of the steps the warp fades to this, so that the network ends on real shapes."""
+_VARIANT_WORTH = 0.12
+"""At 0, variants would add nothing to how often their class is drawn; at 1, as much as drawings do."""
+_VARIANT_SHAPING = 0.3
+"""A stored variant's shape has been varied already."""
 
 
-def weights_of(data: Dataset, recipe: Recipe) -> Floats:
+class Fitting(Learner):
+    """An epoch is `samples` long. Checkpoints go into the folder `work`, and a later run carries on from them."""
+
+    def __init__(
+        self, recipe: Recipe, classes: list[str], samples: int, seed: int, work: Path, progress: Progress
+    ) -> None:
+        seed_keras(seed)
+        self.classes, self.network = classes, recipe.network(len(classes))
+        self._recipe, self._seed, self._work, self._progress = recipe, seed, work, progress
+        steps = math.ceil(recipe.epochs * max(samples / recipe.batch, 1 if recipe.classic else _LEAST_EPOCH))
+        shapes: dict[str, tuple[int | None, ...]] = {"pixels": (None, SIZE, SIZE, 1), "labels": (None,)}
+        self._loop = Loop("Training", self.network, recipe.optimizer(), self._loss, shapes, recipe.rate, steps)
+
+    def learn(self, taught: Dataset, watched: Dataset, final: bool) -> None:
+        loop, weights = self._loop, _weights(taught, self._recipe)
+        watched = watched.take(seeds.generator(0).permutation(len(watched))[:_CURVE_SAMPLES])
+        loop.run(
+            lambda done: self._batches(taught, weights, done),
+            self._progress,
+            until=loop.steps if final else int(loop.steps * _MEASURED_AT),
+            saved=self._work / ("final.npz" if final else "measured.npz"),
+            validation_loss=lambda: self.loss_on(watched),
+        )
+        self.prior = np.bincount(taught.labels(self.classes), weights, len(self.classes)) + 1.0
+        self.curve = [[self._recipe.epochs * step / loop.steps, *losses] for step, *losses in loop.history]
+
+    def _loss(self, batch: dict[str, Any]) -> tuple[Any, Any]:
+        scores = tf.nn.log_softmax(self.network(batch["pixels"], training=True)[0])
+        plain = -tf.reduce_mean(tf.reduce_sum(scores * tf.one_hot(batch["labels"], len(self.classes)), 1))
+        if self._recipe.classic:
+            return plain, plain
+        return plain - _SMOOTHING * tf.reduce_mean(scores), plain
+
+    def _batches(self, data: Dataset, weights: Floats, done: int) -> Iterator[Batch]:
+        labels, size = data.labels(self.classes), self._recipe.batch
+        rotations = np.radians([data.table[name].rotation for name in self.classes])[labels]
+        shaping = np.array([_VARIANT_SHAPING if sample.parent else 1 for sample in data.samples])
+        for step, chosen in enumerate(islice(_shuffled(weights, size, self._seed), done, None), done):
+            images = data.images[chosen]
+            if not self._recipe.classic:
+                strength = np.interp(step / self._loop.steps, [1 - _FADING_SHARE, 1], [1, _FADED])
+                images = warped(images, rotations[chosen], shaping[chosen], float(strength), self._seed, step * size)
+            yield {"pixels": inputs_of(images), "labels": labels[chosen]}
+
+
+def _weights(data: Dataset, recipe: Recipe) -> Floats:
     """How often each sample is drawn in an epoch. Small sources and small classes are drawn more often."""
     if recipe.classic:
         return np.ones(len(data))
     cells = Counter((sample.source, sample.label) for sample in data.samples)
-    weights, labels = np.array([cells[sample.source, sample.label] for sample in data.samples]) ** -0.5, data.labels()
+    originals = Counter((sample.source, sample.label) for sample in data.samples if not sample.parent)
+    worth = {
+        cell: count**_VARIANT_WORTH * max(originals[cell], 1) ** (1 - _VARIANT_WORTH) for cell, count in cells.items()
+    }
+    each = {cell: math.sqrt(worth[cell]) / count for cell, count in cells.items()}
+    weights, labels = np.array([each[sample.source, sample.label] for sample in data.samples]), data.labels()
     weights /= np.sqrt(np.bincount(labels, weights))[labels]
     return np.asarray(weights / weights.mean())
 
 
-def fit(
-    recipe: Recipe, train: Dataset, val: Dataset, classes: Sequence[str], seed: int, saved: Path, progress: Progress
-) -> tuple[Any, list[list[float]]]:
-    """The trained network, and rows of (epoch, training loss, validation loss). Carries on from `saved`."""
-    seed_keras(seed)
-    steps = math.ceil(recipe.epochs * max(len(train) / recipe.batch, 1 if recipe.classic else _LEAST_STEPS / 5))
-    network, optimizer = recipe.network(len(classes)), recipe.optimizer(steps)
-    optimizer.build(network.trainable_variables)
-    variables = [*network.weights, *optimizer.variables]
-    history = checkpoint.restore(saved, variables)
-    update = tf.function(optimizer.apply, jit_compile=True)
-    signature = [tf.TensorSpec((None, SIZE, SIZE, 1)), tf.TensorSpec((None,), tf.int64)]
-
-    def loss(pixels: Any, labels: Any, training: bool) -> tuple[Any, Any]:
-        scores = tf.nn.log_softmax(network(pixels, training=training)[0])
-        plain = -tf.reduce_mean(tf.reduce_sum(scores * tf.one_hot(labels, len(classes)), 1))
-        return plain, plain - (0 if recipe.classic else _SMOOTHING) * tf.reduce_mean(scores)
-
-    def step(pixels: Any, labels: Any) -> Any:
-        with tf.GradientTape() as tape:
-            plain, smoothed = loss(pixels, labels, True)
-        update(tape.gradient(smoothed, network.trainable_variables))
-        return plain
-
-    learn = tf.function(step, signature, autograph=False).get_concrete_function()
-    judge = tf.function(lambda pixels, labels: loss(pixels, labels, False)[0], signature, autograph=False)
-    watched = val.take(np.random.default_rng(0).permutation(len(val))[:_CURVE_SAMPLES])
-    first, recent, last_saved = int(optimizer.iterations), [], time.monotonic()
-    supply = _batches(train, classes, recipe, seed, first, steps)
-    for done, (images, labels) in enumerate(supply, first + 1):
-        recent.append(float(learn(tf.constant(inputs_of(images)), tf.constant(labels))))
-        progress("Training", done, steps)
-        if done == steps or done % math.ceil(steps / _CURVE_POINTS) == 0:
-            held_out = float(judge(inputs_of(watched.images), watched.labels(classes))) if len(watched) else math.nan
-            history.append([done * recipe.batch / len(train), float(np.mean(recent)), held_out])
-            recent = []
-        if done == steps or time.monotonic() - last_saved > _CHECKPOINT_SECONDS:
-            checkpoint.save(saved, variables, history)
-            last_saved = time.monotonic()
-    return network, history
-
-
-def _batches(
-    data: Dataset, classes: Sequence[str], recipe: Recipe, seed: int, first: int, steps: int
-) -> Iterator[tuple[Pixels, Ints]]:
-    """The batches of steps `first` to `steps`: the same ones, wherever a run is taken up."""
-    labels, augmenter = data.labels(classes), None if recipe.classic else Augmenter(data, seed=seed, workers=1)
-    # A stored variant has been resampled once. A second time would blur it, and blur would give its class away.
-    room = np.array([0 if sample.parent else 1 for sample in data.samples])
-    order = _shuffled(weights_of(data, recipe), recipe.batch, seed)
-    for step, chosen in enumerate(islice(order, first, steps), first):
-        strength = room[chosen] * min(1, 0.3 + 0.7 * (1 - step / steps) / _CLEAN_SHARE)
-        images = augmenter.variants(chosen, step * recipe.batch, strength) if augmenter else data.images[chosen]
-        yield images, labels[chosen]
-
-
 def _shuffled(weights: Floats, batch: int, seed: int) -> Iterator[Ints]:
+    """Endless batches of sample numbers."""
     rng, waiting = seeds.generator(seed), np.zeros(0, np.int64)
-    for _ in count():
+    while True:
         epoch = np.repeat(np.arange(len(weights)), (weights + rng.random(len(weights))).astype(int))
         waiting = np.concatenate([waiting, rng.permutation(epoch)])
         while len(waiting) >= batch:

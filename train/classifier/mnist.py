@@ -8,8 +8,7 @@ from inkcalc import loading
 from inkcalc.data.dataset import Dataset
 from inkcalc.errors import InkcalcError
 from inkcalc.progress import Progress
-
-SOURCE = "mnist"
+from inkcalc.train.corpus import MNIST
 
 _URL = "https://storage.googleapis.com/tensorflow/tf-keras-datasets/mnist.npz"
 _SHA256 = "731c5ac602752760c8e48fbffcf8c3b850d9dc2a2aedcf2cc48468fc17b673d1"
@@ -18,7 +17,7 @@ _SHA256 = "731c5ac602752760c8e48fbffcf8c3b850d9dc2a2aedcf2cc48468fc17b673d1"
 def load(path: Path | str | bool | None, progress: Progress) -> Dataset:
     data = loading.load(path if isinstance(path, Path | str) else _downloaded(), progress)
     for sample in data.samples:
-        sample.source = SOURCE
+        sample.source = MNIST
     return data
 
 

@@ -7,16 +7,19 @@ from typing import Any
 from inkcalc.bitmap import SIZE
 from inkcalc.errors import InkcalcError
 from inkcalc.train.backend import keras
+from inkcalc.train.classifier.muon import Muon
+from inkcalc.train.loop import cosine
 
 layers = keras.layers
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`body` makes the layers before the last; `optimizer` is given the number of steps."""
+    """`body` makes the layers before the last. `rate` is the learning rate, from the share of the steps done."""
 
     body: Callable[[], list[Any]]
-    optimizer: Callable[[int], Any]
+    optimizer: Callable[[], Any]
+    rate: Callable[[float], float]
     epochs: float
     batch: int
     classic: bool = False
@@ -35,18 +38,19 @@ def _strided(*convolutions: tuple[int, int, int, str], dense: int) -> list[Any]:
     steps = [layers.Conv2D(*convolution, use_bias=False) for convolution in convolutions]
     body = []
     for step in (*steps, layers.Dense(dense, use_bias=False)):
-        flatten = [layers.Flatten()] * isinstance(step, layers.Dense)
-        body += [*flatten, step, layers.BatchNormalization(momentum=0.95), layers.ReLU()]
+        if isinstance(step, layers.Dense):
+            body.append(layers.Flatten())
+        body += [step, layers.BatchNormalization(momentum=0.95), layers.ReLU()]
     return body
 
 
-def _annealed(peak: float) -> Callable[[int], Any]:
-    def optimizer(steps: int) -> Any:
-        warm = max(steps // 12, 1)
-        rate = keras.optimizers.schedules.CosineDecay(peak / 20, max(steps - warm, 1), 0.002, "rate", peak, warm)
-        return keras.optimizers.AdamW(rate, weight_decay=0.05, beta_2=0.99)
+def _adam_w() -> Any:
+    return keras.optimizers.AdamW(weight_decay=0.05, beta_2=0.99)
 
-    return optimizer
+
+def _keras_rate(done: float) -> float:
+    """The classics keep Keras' default rate throughout."""
+    return 1e-3
 
 
 def _convolution(filters: int, size: int, padding: str = "same") -> Any:
@@ -87,11 +91,11 @@ def _best() -> list[Any]:
 
 
 RECIPES = {
-    "default": Recipe(_default, _annealed(6e-3), 5, 128),
-    "best": Recipe(_best, _annealed(4e-3), 30, 128),
-    "lenet": Recipe(_lenet, lambda steps: keras.optimizers.Adam(), 3, 64, classic=True),
-    "small-cnn": Recipe(_small_cnn, lambda steps: keras.optimizers.RMSprop(), 5, 64, classic=True),
-    "deep-cnn": Recipe(_deep_cnn, lambda steps: keras.optimizers.Adam(), 5, 128, classic=True),
+    "default": Recipe(_default, Muon, cosine(1.2e-2, warm_up=0.04), 4, 256),
+    "best": Recipe(_best, _adam_w, cosine(4e-3, warm_up=0.08), 30, 128),
+    "lenet": Recipe(_lenet, keras.optimizers.Adam, _keras_rate, 3, 64, classic=True),
+    "small-cnn": Recipe(_small_cnn, keras.optimizers.RMSprop, _keras_rate, 5, 64, classic=True),
+    "deep-cnn": Recipe(_deep_cnn, keras.optimizers.Adam, _keras_rate, 5, 128, classic=True),
 }
 
 

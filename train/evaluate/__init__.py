@@ -19,15 +19,17 @@ from inkcalc.data import cleaning
 from inkcalc.data.dataset import Dataset
 from inkcalc.disk.entries import entries
 from inkcalc.disk.files import write_whole
+from inkcalc.disk.outputs import require_replaceable
 from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
-from inkcalc.model import READER, Model, shipped
+from inkcalc.model import READER, Model, named
 from inkcalc.progress import Progress, silent
 from inkcalc.symbols import table_of
+from inkcalc.train import headline
 from inkcalc.train.evaluate.expressions import Problem, lines_in, problems_in, score_expressions
 from inkcalc.train.evaluate.morphology import Morphology
 from inkcalc.train.reports import pages
-from inkcalc.train.scoring import Classifier, score
+from inkcalc.train.scoring import Classifier, drawings_digest, score
 
 MORPHOLOGY = "morphology"
 
@@ -45,17 +47,22 @@ def evaluate(
     grouping: str = "learned",
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """The figures that `inkcalc evaluate --json` prints. `model` is a model folder, or "morphology"."""
+    """The figures that `inkcalc evaluate --json` prints. `model` is a model folder, "shipped" or "morphology"."""
     source, baseline = Path(source), str(model).lower() == MORPHOLOGY
-    judge: Classifier = Morphology() if baseline else Model(model) if model else shipped()
+    if report_file:
+        require_replaceable(Path(report_file), source)
+    judge: Classifier = Morphology() if baseline else named(model or "shipped")
     with entries(source) as files:
         problems = [] if baseline else problems_in(files, table_of(source))
         scored, summary = None, {}
         if not problems or any(problem.ink and problem.ink.groups for problem in problems):
-            scored = score(_test_part(load(source, progress, variants=False)), judge)
-            summary = scored.summary()
-        if problems:
-            reader = Reader(model, grouping)
+            data = load(source, progress, variants=False, strokes=bool(problems))
+            scored = score(_test_part(data), judge)
+            summary = headline.of(scored) | scored.summary()
+            summary["among_all_classes"] = headline.of(scored.among_all())
+            summary["learned_from"] = _learned_from(data, judge)
+        if problems and isinstance(judge, Model):
+            reader = Reader(judge.folder, grouping)
             summary["expressions"] = found = score_expressions(problems, reader, progress)
             summary = {"accuracy": found["whole_expressions"], "count": found["count"]} | summary
             if scored and (reader.model.folder / READER).is_dir():
@@ -71,9 +78,15 @@ def evaluate(
 
 
 def _test_part(data: Dataset) -> Dataset:
-    """Of MNIST and other IDX or NPZ sets that have a test part, only that: models are trained on the rest."""
-    tested = [at for at, s in enumerate(data.samples) if s.split == "test" and "#" in s.file and not s.strokes]
-    return data.take(tested) if tested else data
+    """Of a set that has a test part, only that: models are trained on the rest."""
+    tested = data.where(lambda sample: sample.split == "test")
+    return tested if len(tested) else data
+
+
+def _learned_from(data: Dataset, judge: Classifier) -> bool:
+    """Whether the model was trained on just this set, and no test part was kept from it."""
+    trained_on = judge.facts.get("drawings") if isinstance(judge, Model) else None
+    return trained_on == drawings_digest(data) and not any(sample.split == "test" for sample in data.samples)
 
 
 def _isolated(data: Dataset, reader: Reader) -> float:
@@ -117,4 +130,4 @@ def _classified(data: Dataset, judge: Classifier, change: _Change) -> float:
             return bitmap.dot()
 
     changed = Dataset(np.array([seen(image) for image in data.images]), data.samples, table=data.table)
-    return float(score(changed, judge).brief()["accuracy"])
+    return score(changed, judge).accuracy

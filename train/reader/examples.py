@@ -33,7 +33,7 @@ class Examples:
         formula, traced = self._formula(0.3)
         points, owner, labels = self._with_strays(formula, traced)
         order = reorder(owner, self._rng)
-        targets = {"owner": owner[order], "labels": np.array([self._number[label] for label in labels])[owner[order]]}
+        targets = {"owner": owner[order], "labels": self._numbered(labels)[owner[order]]}
         return stroke_inputs(points[order], traced) | targets
 
     def layout(self) -> Example:
@@ -49,11 +49,15 @@ class Examples:
             if parent != ROOT:
                 children[parent, relation] = child
         targets = {
-            "labels": np.array([self._number[label] for label in labels]),
+            "labels": self._numbered(labels),
             "parents": parents,
             "children": children,
         }
         return symbol_inputs(points, owner, traced) | targets
+
+    def _numbered(self, labels: Sequence[str]) -> Ints:
+        """A class that is new to an adapted network teaches it grouping and layout; the bitmap network names it."""
+        return np.array([self._number.get(label, IGNORED) for label in labels])
 
     def _formula(self, traced_share: float) -> tuple[Formula, bool]:
         traced = self._rng.random() < traced_share

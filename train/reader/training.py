@@ -52,14 +52,14 @@ def train_reader(
     examples = Examples(pen, pictured, classes, seed)
     out.mkdir(exist_ok=True)
     seed_keras(seed)
-    for name, network, losses, example, count in (
-        ("grouping", Grouping, fit.grouping_losses, examples.grouping, max(round(steps * _GROUPING_SHARE), 1)),
-        ("layout", Layout, fit.layout_losses, examples.layout, steps),
+    for name, network, loss, example, count in (
+        ("grouping", Grouping, fit.grouping_loss, examples.grouping, max(round(steps * _GROUPING_SHARE), 1)),
+        ("layout", Layout, fit.layout_loss, examples.layout, steps),
     ):
         built = fit.build(network(len(classes)))
         if start:
             checkpoint.restore(start / f"{name}.npz", built.trainable_variables)
-        fit.fit(built, losses, batches(example, fit.BATCH), count, work / f"{name}.npz", progress)
+        fit.fit(built, loss, batches(example, fit.BATCH), count, work / f"{name}.npz", progress)
         save_network(built, out, name)
     if start:
         (out / Prior.FILE).write_bytes((start / Prior.FILE).read_bytes())

@@ -1,106 +1,92 @@
 """The HTML reports of training and evaluation."""
 
 import math
-import statistics
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from inkcalc.data.dataset import Skipped
-from inkcalc.train.reports.html import Html, figures, gallery, page, percent, section, skipped, table, tag
+from inkcalc.symbols import builtin
+from inkcalc.train import headline
+from inkcalc.train.reports.rendering import rendered
 from inkcalc.train.scoring import Scored
 
-_WORST = 48
+_WORST_MISTAKES = 48
+_CONFUSED_PAIRS = 10
 _LARGEST_MATRIX = 130
 
 
 def training(
-    name: str, facts: dict[str, Any], history: list[list[float]], scored: dict[str, Scored], left: Sequence[Skipped]
+    name: str, facts: dict[str, Any], curve: list[list[float]], own: Scored | None, skipped: Sequence[Skipped]
 ) -> str:
-    """`history` has rows of (epoch, training loss, validation loss)."""
-    headline = {f"{title} accuracy": percent(found.brief()["accuracy"]) for title, found in scored.items()}
-    headline |= {
-        "classes": str(len(facts["classes"])),
-        f"{facts['recipe']} recipe": f"{facts['training_seconds']:.0f} s",
-    }
-    parts = [figures(headline), section("Loss", _curves(history))]
-    parts.append(section("Trained on", table(("Source", "Samples"), ((s, f"{n:,}") for s, n in facts["data"].items()))))
-    if folds := facts["scores"].get("folds"):
-        spread = f"Mean {percent(statistics.mean(folds))}, standard deviation {percent(statistics.stdev(folds))}."
-        rows = ((number, percent(accuracy)) for number, accuracy in enumerate(folds, 1))
-        parts.append(section("Cross-validation", tag("p", spread), table(("Fold", "Accuracy"), rows)))
-    if scored:
-        title = list(scored)[-1]
-        parts += [tag("p", f"The rest is measured on the {title} part's originals."), *_details(scored[title])]
-    return page(f"Training report: {name}", *parts, skipped(left))
+    """`curve` has rows of (epoch, training loss, validation loss).
+
+    This report travels with the model, so it names no writer, and no file, since a file's name may hold one.
+    """
+    return rendered(
+        "training.html",
+        title=f"Training report: {name}",
+        facts=facts,
+        figures=facts["scores"].get("own"),
+        sentences=headline.of_training(facts["scores"], own.data.table if own else builtin()),
+        chart=_chart(curve),
+        details=_details(own) if own else None,
+        skipped=Counter(one.reason for one in skipped).most_common(),
+    )
 
 
 def evaluation(name: str, scored: Scored | None, summary: dict[str, Any]) -> str:
-    headline = {"accuracy": percent(summary["accuracy"]), "samples": f"{summary['count']:,}"}
-    if scored:
-        headline["among all the model's classes"] = percent(summary["accuracy_all_classes"])
-    parts = [figures(headline)]
-    if unknown := summary.get("unknown_classes"):
-        parts.append(section("Not scored: classes that the model lacks", table(("Class", "Samples"), unknown.items())))
-    if ink := summary.get("expressions"):
-        rows = ((key.replace("_", " "), percent(value)) for key, value in ink.items() if isinstance(value, float))
-        parts.append(section(f"Expressions: {ink['count']:,}", table(("Measure", "Right"), rows)))
-        parts.append(section("Misread expressions", table(("File", "Truth", "Read"), ink["misread"][:300])))
-    if changes := summary.get("robustness"):
-        levels = ([kind, *(f"{percent(a)} at {level}" for level, a in each.items())] for kind, each in changes.items())
-        parts.append(section("Robustness", table(("Change", "Accuracy", "", ""), levels)))
-    return page(f"Evaluation: {name}", *parts, *([*_details(scored), skipped(scored.data.skipped)] if scored else []))
-
-
-def _details(scored: Scored) -> list[Html]:
-    glyphs = {name: scored.data.table[name].glyph for name in scored.classes}
-    parts = []
-    for field in ("source", "writer"):
-        worst_first = sorted(scored.per(field).items(), key=lambda item: item[1]["accuracy"])
-        if rows := [(value, percent(each["accuracy"]), each["count"]) for value, each in worst_first]:
-            parts.append(section(f"Accuracy per {field}", table((field.title(), "Accuracy", "Samples"), rows)))
-    classes = (
-        (glyphs[name], name, *(percent(each[key]) for key in ("precision", "recall", "f1")), each["count"])
-        for name, each in scored.per_class().items()
+    return rendered(
+        "evaluation.html",
+        title=f"Evaluation: {name}",
+        summary=summary,
+        figures=summary if scored else None,
+        sentences=headline.of_evaluation(summary, scored.data.table) if scored else [],
+        details=_details(scored) if scored else None,
+        skipped=scored.data.skipped if scored else [],
     )
-    parts.append(section("Classes", table(("", "Class", "Precision", "Recall", "F1", "Samples"), classes)))
-    if len(glyphs) <= _LARGEST_MATRIX:
-        parts.append(section("Confusion matrix: truth down, answer across", _matrix(scored, list(glyphs.values()))))
+
+
+def _details(scored: Scored) -> dict[str, Any]:
+    confusion, per_class = scored.confusion(), scored.per_class()
+    seen = {name for pair in confusion for name in pair}
+    shown = [name for name in scored.classes if name in seen]
     wrong = np.flatnonzero(scored.truth != scored.answers)
-    cards = []
-    for index in wrong[np.argsort(-scored.confidence[wrong])][:_WORST]:
-        sample, answer = scored.data.samples[index], scored.classes[scored.answers[index]]
-        caption = f"{glyphs[sample.label]} read as {glyphs[answer]} ({scored.confidence[index]:.0%})"
-        cards.append((scored.data.images[index], sample.file, caption))
-    return [*parts, section(f"Worst mistakes, of {len(wrong):,}", gallery(cards))]
+    mistakes = [
+        {
+            "image": scored.data.images[at],
+            "sample": scored.data.samples[at],
+            "answer": scored.classes[scored.answers[at]],
+            "confidence": scored.confidence[at],
+        }
+        for at in wrong[np.argsort(-scored.confidence[wrong])][:_WORST_MISTAKES]
+    ]
+    pairs = [
+        (*pair, count, count / per_class[pair[0]]["count"]) for pair, count in confusion.items() if pair[0] != pair[1]
+    ]
+    return {
+        "glyphs": {name: scored.data.table[name].glyph for name in shown},
+        "classes": sorted(per_class.items(), key=lambda item: item[1]["recall"]),
+        "per_class": per_class,
+        "pairs": sorted(pairs, key=lambda pair: -pair[3])[:_CONFUSED_PAIRS],
+        "confusion": confusion if len(shown) <= _LARGEST_MATRIX else None,
+        "sources": scored.per("source"),
+        "writers": sorted(scored.per("writer").items(), key=lambda item: item[1]["accuracy"]),
+        "mistakes": mistakes,
+        "mistake_count": len(wrong),
+    }
 
 
-def _matrix(scored: Scored, glyphs: list[str]) -> Html:
-    rows = [tag("tr", tag("th"), *(tag("th", glyph) for glyph in glyphs))]
-    for truth, counts in enumerate(scored.confusion().tolist()):
-        cells, total = [], sum(counts)
-        for answer, count in enumerate(counts):
-            hue = "58 96 232" if answer == truth else "220 60 60"
-            shade = {"style": f"background:rgb({hue}/{0.12 + 0.4 * (count / total) ** 0.5:.2f})"} if count else {}
-            cells.append(tag("td", count or "", **shade))
-        rows.append(tag("tr", tag("th", glyphs[truth]), *cells))
-    return tag("div", tag("table", *rows, class_="matrix"), class_="scroll")
-
-
-def _curves(history: list[list[float]]) -> Html:
-    """Both losses over the epochs, on a logarithmic scale."""
-    logs = np.log10(np.clip(np.array(history)[:, 1:], 1e-4, 1e4))
-    finite = np.append(logs[np.isfinite(logs)], 0)
-    low, high = math.floor(finite.min() - 1e-9), math.ceil(finite.max())
-    xs = [50 + 640 * row[0] / history[-1][0] for row in history]
-    marks = [tag("text", f"epoch {history[-1][0]:.3g}", x=690, y=278, text_anchor="end")]
-    for power in range(low, high + 1):
-        y = 260 - 240 * (power - low) / (high - low)
-        marks += [tag("path", d=f"M50 {y}H690", stroke="#dde0ea"), tag("text", f"{10.0**power:g}", x=4, y=y + 4)]
-    for column, (name, colour) in enumerate((("training", "#3a60e8"), ("validation", "#e8843a"))):
-        ys = 260 - 240 * (logs[:, column] - low) / (high - low)
-        points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True) if math.isfinite(y))
-        marks.append(tag("polyline", points=points, fill="none", stroke=colour, stroke_width=2.5))
-        marks.append(tag("text", name, x=540 + 70 * column, y=12, fill=colour))
-    return tag("svg", *marks, viewBox="0 0 700 284", role="img", aria_label="Loss curves")
+def _chart(curve: list[list[float]]) -> dict[str, Any]:
+    """The loss curves on a logarithmic scale, with x and y as shares of the chart's width and height."""
+    rows = np.array(curve)
+    logs = np.log10(np.clip(rows[:, 1:], 1e-4, 1e4))
+    low, high = math.floor(np.nanmin(logs) - 1e-9), math.ceil(np.nanmax(logs))
+    xs, ys = rows[:, 0] / rows[-1, 0], (logs - low) / (high - low)
+    return {
+        "epochs": rows[-1, 0],
+        "ticks": [(10.0**power, (power - low) / (high - low)) for power in range(low, high + 1)],
+        "lines": [[(x, y) for x, y in zip(xs, column, strict=True) if math.isfinite(y)] for column in ys.T],
+    }

@@ -1,0 +1,94 @@
+"""Everything that one training run learns from and is scored on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from inkcalc.augment import starter
+from inkcalc.augment.bitmaps import Augmenter
+from inkcalc.data import splits
+from inkcalc.data.dataset import PARTS, Dataset, Sample
+from inkcalc.loading import load
+from inkcalc.progress import Progress
+from inkcalc.strokes import Ints
+from inkcalc.symbols import DIGITS
+
+MNIST = "mnist"
+"""The source that MNIST's samples are given."""
+
+_SYNTHETIC_EACH = 200
+_SYNTHETIC_VARIANTS = 5
+"""Of each, or a drawing in another hand would be a sign of the user's classes."""
+_SYNTHETIC_WRITERS = 60
+_LEAST_WRITERS = 2
+"""Holding out one of two writers costs the saved model nothing, since it learns from both in the end."""
+
+
+@dataclass
+class Division:
+    """A set's samples by their use."""
+
+    first: Dataset
+    """Learned from before anything is measured."""
+    held_out: Dataset
+    """The originals that are not in `first`. Each one's `split` says `val` or `test`."""
+    final: Dataset
+    """What the saved model has learned from: all but the parts that a set's own makers keep for scoring."""
+    reserved: Dataset
+    """The originals that are not in `final`."""
+
+
+def is_own(sample: Sample) -> bool:
+    """Whether the user brought it."""
+    return sample.source not in (MNIST, starter.SOURCE)
+
+
+def own_samples(paths: Sequence[Path], progress: Progress) -> Dataset:
+    """The user's sources as one data set, each under a name of its own."""
+    parts, seen = [load(path, progress) for path in paths], Counter([MNIST, starter.SOURCE])
+    for part in parts:
+        name = part.samples[0].source
+        seen[name] += 1
+        if seen[name] > 1:
+            for sample in part.samples:
+                sample.source = f"{name} ({seen[name]})"
+    return Dataset.joined(parts)
+
+
+def synthetic(data: Dataset, every_glyph: bool, seed: int) -> Dataset:
+    """Pen-style digits, for those that `data` has. With `every_glyph`, also the built-in classes that it lacks.
+
+    MNIST was written on paper, and in America. With its digits alone, a network learns that whatever a pen drew on a
+    screen is no digit.
+    """
+    present = set(data.classes)
+    wanted = [digit for digit in DIGITS if digit in present]
+    if every_glyph:
+        wanted += [label for label in starter.paths() if label not in present]
+    drawn = starter.samples(wanted, _SYNTHETIC_EACH, seed, _SYNTHETIC_WRITERS)
+    if not wanted:
+        return drawn
+    parents = np.arange(_SYNTHETIC_VARIANTS * len(drawn)) % len(drawn)
+    variants = [replace(drawn.samples[at], parent=drawn.samples[at].file, strokes=None) for at in parents]
+    return Dataset.joined([drawn, Dataset(Augmenter(drawn, seed=seed).variants(parents), variants)])
+
+
+def divided(data: Dataset, extra: Dataset, share: float, seed: int) -> Division:
+    """Hold out `share` of `data` for validation, and again for testing. `extra` is only ever learned from."""
+    ours, theirs = splits.split(data, seed, share, _LEAST_WRITERS), splits.split(data, seed, 0)
+    return Division(
+        _taught(data, ours, extra), _scored(data, ours), _taught(data, theirs, extra), _scored(data, theirs)
+    )
+
+
+def _taught(data: Dataset, parts: Ints, extra: Dataset) -> Dataset:
+    return Dataset.joined([data.take(np.flatnonzero(parts == splits.TRAIN)), extra])
+
+
+def _scored(data: Dataset, parts: Ints) -> Dataset:
+    chosen = np.flatnonzero(parts != splits.TRAIN)
+    samples = [replace(data.samples[at], split=PARTS[parts[at]]) for at in chosen]
+    return Dataset(data.images[chosen], samples, table=data.table).originals()

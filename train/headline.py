@@ -1,0 +1,146 @@
+"""The figure that a report leads with: the mean of the classes' recalls, with its uncertainty and the worst class.
+
+Accuracy would hide a small class that is never found behind the large ones that are.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from inkcalc.symbols import SymbolTable
+from inkcalc.train.scoring import Scored
+
+_UNREAD = 1 / 3
+"""A class with less recall than this is said not to be read."""
+_Z = 1.96
+"""For a 95% interval."""
+_LEAST_DEGREES = 3
+"""Of freedom. With fewer, one mistake would swing the interval from narrow to everything."""
+_NAMED = 12
+
+
+def of(scored: Scored) -> dict[str, Any]:
+    """The headline's figures, for JSON."""
+    per_class = scored.per_class()
+    worst_first = sorted(per_class, key=lambda name: (per_class[name]["recall"], -per_class[name]["count"]))
+    classes = [
+        {"class": name, "recall": per_class[name]["recall"], "count": per_class[name]["count"]} for name in worst_first
+    ]
+    mean = float(np.mean([each["recall"] for each in per_class.values()]))
+    return {
+        "mean_recall": mean,
+        "interval": _wilson(mean, _effective_count(scored, mean)),
+        "worst": classes[0],
+        "unread": [each for each in classes if per_class[str(each["class"])]["recall"] < _UNREAD],
+        "class_count": len(classes),
+        "count": len(scored.truth),
+        "writer_count": len(scored.per("writer")),
+    }
+
+
+def of_training(scores: dict[str, Any], table: SymbolTable) -> list[str]:
+    """The `scores` of a model's manifest in sentences, the most important first."""
+    lines = []
+    if own := scores.get("own"):
+        if own["strangers"]:
+            whose = f"by {_counted(own['writer_count'], 'writer')} whom the model had not seen"
+        else:
+            whose = "held out, but not by writer, so expect strangers to be read less well"
+        lines += [*warning(own, table), *sentences(own, table, whose)]
+        if own["not_measured"]:
+            lines.append(f"Not measured, as none were held out: {_listed(own['not_measured'], table)}.")
+        if own["by_saved_model"]:
+            lines.append("That is the saved model, on the part that your data keeps for scoring.")
+        else:
+            lines.append("That was measured first; the saved model then learned from those samples too.")
+    else:
+        lines.append("None of your samples was held out, so how well the model reads them is not measured.")
+    if mnist := scores.get("mnist"):
+        among_all = f"{mnist['accuracy_all_classes']:.2%} when your classes compete with them"
+        lines.append(f"MNIST, apart: {mnist['accuracy']:.2%} of its {mnist['count']:,} test digits, or {among_all}.")
+    if folds := scores.get("folds"):
+        lines.append(f"Accuracy in {len(folds)} folds: {', '.join(f'{share:.1%}' for share in folds)}.")
+    return lines
+
+
+def of_evaluation(summary: dict[str, Any], table: SymbolTable) -> list[str]:
+    """What `evaluate` found on single symbols in sentences, the most important first."""
+    whose = f"by {_counted(summary['writer_count'], 'writer')}" if summary["writer_count"] else ""
+    among_all = summary["among_all_classes"]
+    lines = [*warning(summary, table), *sentences(summary, table, whose)]
+    if among_all["mean_recall"] < summary["mean_recall"]:
+        lines.append(
+            f"That is choosing among these classes only. Among all the model's, mean recall is "
+            f"{among_all['mean_recall']:.1%}, and the worst is {_found(among_all['worst'], table)}."
+        )
+    if summary["learned_from"]:
+        lines.append("The model learned from these very drawings, so this says nothing about strangers.")
+    if unknown := summary["unknown_classes"]:
+        count = _counted(sum(unknown.values()), "sample")
+        lines.append(f"Not scored, as the model lacks their classes: {count} of {_listed(list(unknown), table)}.")
+    return lines
+
+
+def warning(figures: dict[str, Any], table: SymbolTable) -> list[str]:
+    """A sentence that names the classes that are not read, if there are any."""
+    if not (unread := figures["unread"]):
+        return []
+    more = f"; and {len(unread) - _NAMED} more" if len(unread) > _NAMED else ""
+    return [f"The model cannot read {'; '.join(_found(each, table) for each in unread[:_NAMED])}{more}."]
+
+
+def sentences(figures: dict[str, Any], table: SymbolTable, whose: str) -> list[str]:
+    low, high = figures["interval"]
+    samples = f"{_counted(figures['count'], 'sample')} {whose}".strip()
+    classes = "1 class" if figures["class_count"] == 1 else f"{figures['class_count']} classes"
+    interval = f"95% interval {low:.1%} to {high:.1%}"
+    lines = [f"Mean recall over {classes}: {figures['mean_recall']:.1%} ({interval}), on {samples}."]
+    if figures["worst"]["recall"] < 1:
+        return [*lines, f"Worst class: {_found(figures['worst'], table)}."]
+    return [*lines, "Worst class: none, as every sample was read rightly."]
+
+
+def _effective_count(scored: Scored, mean: float) -> float:
+    """How many independent samples would say as much about the mean recall as these do.
+
+    Small classes weigh more, which lowers it; so do writers who differ more than chance would have them.
+    """
+    counts, right = np.bincount(scored.truth), scored.truth == scored.answers
+    weights = 1 / (counts[scored.truth] * np.count_nonzero(counts))
+    count = 1 / float((weights**2).sum())
+    writers, writer = np.unique([sample.writer for sample in scored.data.samples], return_inverse=True)
+    if len(writers) > 1:
+        recall = np.bincount(scored.truth, right)[scored.truth] / counts[scored.truth]
+        by_writer = np.bincount(writer, weights * (right - recall))
+        variance = float((by_writer**2).sum()) * len(writers) / (len(writers) - 1)
+        # A few writers give only a rough variance, so it is widened by about Student's t over the normal's z.
+        variance *= (1 + 1.5 / max(len(writers) - 1, _LEAST_DEGREES)) ** 2
+        if variance > 0:
+            count = min(count, mean * (1 - mean) / variance)
+    return count
+
+
+def _wilson(share: float, count: float) -> list[float]:
+    """Wilson's score interval, which stays wide when a few samples are all right."""
+    centre = share + _Z**2 / (2 * count)
+    reach = _Z * math.sqrt(share * (1 - share) / count + (_Z / (2 * count)) ** 2)
+    return [min(max((centre + side * reach) / (1 + _Z**2 / count), 0.0), 1.0) for side in (-1, 1)]
+
+
+def _found(each: dict[str, Any], table: SymbolTable) -> str:
+    return f"{_name(each['class'], table)}, found in {round(each['recall'] * each['count']):,} of {each['count']:,}"
+
+
+def _name(name: str, table: SymbolTable) -> str:
+    glyph = table[name].glyph
+    return name if glyph == name else f"{name} “{glyph}”"
+
+
+def _listed(names: list[str], table: SymbolTable) -> str:
+    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+    return ", ".join(_name(name, table) for name in names[:_NAMED]) + more
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
