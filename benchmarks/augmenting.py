@@ -6,31 +6,36 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import real
 from common import HERE, data, inkcalc, peer, say, seconds_of, timed
 from peers import rate
 
 from inkcalc.augment.bitmaps import Augmenter
-from inkcalc.augment.settings import Settings
 from inkcalc.loading import load
 
 
 def in_memory():
-    found = load(data("symbols/operators.zip"))
-    found = found.take(np.random.default_rng(0).permutation(len(found))[:4096])
-    np.save("images.npy", found.images)
+    """Bitmaps are operators.zip's. Strokes are CROHME's 16 classes, and Balinese letters for a hard case."""
+    pictures = load(data("symbols/operators.zip"))
+    sets = {"bitmaps": pictures, "strokes": real.sixteen(), "Balinese strokes": real.alphabet("Balinese")}
+    sets = {name: found.take(np.random.default_rng(0).permutation(len(found))[:4096]) for name, found in sets.items()}
+    np.save("images.npy", sets["bitmaps"].images)
     every = os.sched_getaffinity(0)
     for cores in sorted({1, len(every)}):
         os.sched_setaffinity(0, sorted(every)[:cores])
-        runs = {name: peer(name, "images.npy", cores) for name in ("kornia", "albumentations")}
+        runs = {name: peer("peers.py", name, "images.npy", cores) for name in ("kornia", "albumentations")}
         runs["keras"] = timed(sys.executable, HERE / "peers.py", "keras", "images.npy", cores)
         rates = {name: tuple(map(float, run.output.split())) for name, run in runs.items()}
         fastest = max(speed for speed, _ in rates.values())
-        for name, settings in (("inkcalc", Settings(12, 0, 0, 0, 0.8, 0)), ("inkcalc, all seven changes", Settings())):
-            augmenter = Augmenter(found, settings, workers=cores)
-            rates[name] = rate(lambda own=augmenter: (found.images, own.variants(np.arange(4096))))
+        for name, found in sets.items():
+            augmenter, parents = Augmenter(found, workers=cores), np.arange(4096) % len(found)
+            originals = found.images[parents]
+            rates[f"inkcalc from {name}"] = rate(lambda a=augmenter, o=originals, p=parents: (o, a.variants(p)))
         for name, (speed, change) in rates.items():
             say(f"{name}, {cores} cores", f"{speed:9,.0f} a second, {speed / fastest:5.1f}x; mean change {change:.1f}")
     os.sched_setaffinity(0, every)
+    for name, found in sets.items():
+        say(f"preparing {len(found):,} {name}", f"{seconds_of(lambda found=found: Augmenter(found)):.2f} s")
 
 
 def operator_folders():
@@ -55,10 +60,14 @@ def to_folders():
     for turn in range(3):
         for name, work in {
             "inkcalc augment": lambda out: inkcalc("augment", source, "-o", out).seconds,
-            "Albumentations, two processes": lambda out: peer("folders", source, out).seconds,
+            "inkcalc augment, to an .npz": lambda out: inkcalc("augment", source, "-o", f"{out}.npz").seconds,
+            "Albumentations, two processes": lambda out: peer("peers.py", "folders", source, out).seconds,
             "writing the files alone": lambda out: seconds_of(lambda: write_alone(out)),
         }.items():
             os.sync()
             best[name] = min(best.get(name, 1e9), work(f"{name} {turn}"))
+    os.environ["NUMBA_CACHE_DIR"] = str(Path("empty cache").resolve())
+    best["inkcalc augment, the first run after installing"] = inkcalc("augment", source, "-o", "first").seconds
+    del os.environ["NUMBA_CACHE_DIR"]
     for name, seconds in best.items():
         say(name, f"{seconds:.2f} s, {best['Albumentations, two processes'] / seconds:.1f}x")

@@ -52,13 +52,13 @@ def inkcalc(*arguments):
     return timed(COMMAND, *arguments)
 
 
-def peer(*arguments):
-    """Runs peers.py in an environment of its own, which is made on first use."""
+def peer(script, *arguments):
+    """Runs a script in the peers' environment, which is made on first use."""
     python = _PEERS / "bin/python"
     if not python.exists():
         venv.create(_PEERS, with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "-q", "-r", HERE / "peers.txt"], check=True)
-    return timed(python, HERE / "peers.py", *arguments)
+    return timed(python, HERE / script, *arguments)
 
 
 def seconds_of(work):

@@ -1,21 +1,18 @@
 """Training beside the classic recipes, and what augmenting and adapting are worth."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from common import data, inkcalc, peer, say
+from common import data, inkcalc, say
 
 from inkcalc import bitmap
-from inkcalc.augment.bitmaps import Augmenter
 from inkcalc.calc.read.reader import Reader
 from inkcalc.data import store
 from inkcalc.data.dataset import Dataset, Sample
 from inkcalc.disk.entries import entries
 from inkcalc.formats.inkml import writer_of
 from inkcalc.loading import load
-from inkcalc.model import Model, inputs_of, shipped
+from inkcalc.model import Model, shipped
 from inkcalc.progress import silent
 from inkcalc.symbols import DIGITS, builtin
 from inkcalc.train.evaluate.expressions import problems_in, score_expressions
@@ -31,7 +28,7 @@ def accuracy(found, model, key="accuracy"):
 
 
 def on_mnist(facts):
-    return f"MNIST {facts['scores']['test']['per_source']['mnist']['accuracy']:.2%}"
+    return "MNIST {accuracy:.2%}, or {accuracy_all_classes:.2%} among all classes".format(**facts["scores"]["mnist"])
 
 
 def beside_lenet():
@@ -77,34 +74,6 @@ def classics():
     say("deep-cnn", f"CROHME 2014 symbols {accuracy(load(data('crohme/test2014.zip')), Model('deep'))} in {run}")
 
 
-def from_ten_samples():
-    """Ten samples a class from ten UNIPEN writers; errors on all the other writers. Only the augmentation differs."""
-    from inkcalc.train.classifier.fit import fit
-    from inkcalc.train.classifier.recipes import RECIPES
-
-    every = only(load(data("strokes/unipen.zip")), (*DIGITS, "add", "minus", "lp", "rp"))
-    labels, errors = every.labels(), defaultdict(list)
-    recipe = replace(RECIPES["default"], classic=True, epochs=3)
-    for seed in range(3):
-        rng, writers = np.random.default_rng(seed), np.array([sample.writer for sample in every.samples])
-        complete = [writer for writer in np.unique(writers) if len(set(labels[writers == writer])) == 14]
-        chosen = rng.choice(complete, 10, replace=False)
-        few = every.take(
-            [rng.choice(np.flatnonzero((writers == w) & (labels == c))) for w in chosen for c in range(14)]
-        )
-        others, repeated = every.take(np.flatnonzero(~np.isin(writers, chosen))), few.take(np.arange(28_000) % len(few))
-        np.save("few.npy", repeated.images)
-        peer("usual", "few.npy", "usual.npy")
-        ours = Augmenter(repeated, seed=seed).variants(np.arange(len(repeated)))
-        for name, images in {"none": repeated.images, "Albumentations": np.load("usual.npy"), "inkcalc": ours}.items():
-            taught = Dataset(images, repeated.samples)
-            network, _ = fit(recipe, taught, few, every.classes, seed, Path(f"{name}{seed}.npz"), silent)
-            answers = network.predict(inputs_of(others.images), 512, verbose=0)[0].argmax(1)
-            errors[name].append(np.mean(answers != others.labels()))
-    for name, each in errors.items():
-        say(f"errors with {name}", f"{np.mean(each):.2%}, {np.mean(each) / np.mean(errors['none']):.2f} of none's")
-
-
 def shipped_model():
     say("CROHME 2014 digits", accuracy(only(load(data("crohme/test2014.zip")), DIGITS), shipped()))
     for name in ("mnist", "symbols/usps-test.txt.gz", "symbols/operators.zip", "symbols/sagyam.zip"):
@@ -144,7 +113,7 @@ def adapting():
                 {(name, "symbols"): found["symbols"] * symbols, (name, "whole"): found["count"] - len(found["misread"])}
             )
             unseen = Dataset.of(pair for problem in own[1::2] for pair in symbols_of(problem.ink))
-            tally[name, "bitmaps"] += score(unseen, reader.model).right_among_all.sum()
+            tally[name, "bitmaps"] += score(unseen, reader.model).among_all().accuracy * len(unseen)
             tally[name, "others"] += score(others, reader.model).brief()["accuracy"] / 8
         tally.update(symbols=symbols, bitmaps=symbols, whole=len(own[1::2]))
     for name in ("shipped", "adapted"):

@@ -25,15 +25,13 @@ def rate(make_batch):
     return count / (time.perf_counter() - started), change
 
 
-def albumentations_pipeline(usual=False, seed=0):
+def albumentations_pipeline():
     import albumentations as al
     import cv2
 
     cv2.setNumThreads(1)
-    if usual:  # each transform with the library's own defaults
-        return al.Compose([al.ShiftScaleRotate(), al.ElasticTransform(), al.GaussNoise()], seed=seed)
     steps = [al.Rotate(12, p=1), al.ElasticTransform(9, 4.5, p=1), al.GaussNoise((0.02, 0.02), p=1)]
-    return al.Compose(steps, seed=seed)
+    return al.Compose(steps)
 
 
 def albumentations_rate(images):
@@ -101,9 +99,6 @@ if __name__ == "__main__":
         folders = sorted(path for path in Path(arguments[0]).iterdir() if path.is_dir())
         with multiprocessing.Pool(2) as workers:
             workers.map(write_class, [(f, Path(arguments[1], f.name), 40_000 // len(folders)) for f in folders], 1)
-    elif task == "usual":
-        usual = albumentations_pipeline(usual=True)
-        np.save(arguments[1], [usual(image=image)["image"] for image in np.load(arguments[0])])
     else:
         print(
             *{"albumentations": albumentations, "kornia": kornia, "keras": keras}[task](

@@ -8,8 +8,10 @@ from contextlib import chdir
 import augmenting
 import learning
 import reading
+import route
 import scale
 import serving
+import strangers
 from common import data
 
 QUICK = {
@@ -17,7 +19,6 @@ QUICK = {
     "memory": augmenting.in_memory,
     "folders": augmenting.to_folders,
     "training": learning.beside_lenet,
-    "few": learning.from_ten_samples,
     "symbols": learning.shipped_model,
     "adapting": learning.adapting,
     "ink": reading.ink,
@@ -27,11 +28,18 @@ QUICK = {
     "window": scale.window,
     "scale": scale.ten_times,
 }
-LONG = {"best": learning.best_on_mnist, "classics": learning.classics}
+LONG = {
+    "few": strangers.few_samples,
+    "peers": strangers.peer_settings,
+    "route": route.every_case,
+    "spread": route.spread,
+    "best": learning.best_on_mnist,
+    "classics": learning.classics,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"any of {', '.join(QUICK | LONG)}; by default all but the last two")
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(QUICK | LONG)}; by default the quick ones")
     names = parser.parse_args().names or list(QUICK)
     if unknown := set(names) - set(QUICK | LONG):
         parser.error(f"there is no benchmark {', '.join(unknown)}")
