@@ -57,7 +57,7 @@ def fit(ink: Pixels, size: int = SIZE) -> Pixels:
     longer = max(width, height)
     if longer <= 3 or (min(width, height) > 0.55 * longer and _is_solid(crop)):
         return dot(size).copy()
-    missing = round(THINNEST_PEN * longer / FITTED - pen_width(crop))
+    missing = round(THINNEST_PEN * longer / fitted_side(size) - pen_width(crop))
     if missing > 0:
         before, after = missing // 2, missing - missing // 2
         crop = cv2.copyMakeBorder(crop, before, after, before, after, cv2.BORDER_CONSTANT)
