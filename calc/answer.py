@@ -45,13 +45,6 @@ class Answer:
         return self.error or f"{self.sign} {self.result or ''}".strip()
 
     @property
-    def verdict_latex(self) -> str:
-        """The verdict to typeset. It is empty for errors, ticks and crosses, which are shown as text."""
-        if not self.result_latex or self.correct is not None:
-            return ""
-        return {"=": "=", "→": r"\Rightarrow "}.get(self.sign, "") + self.result_latex
-
-    @property
     def in_full(self) -> str:
         """The verdict and its notes, on one line."""
         return f"{self.verdict}  ({'; '.join(self.notes)})" if self.notes else self.verdict

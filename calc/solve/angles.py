@@ -6,7 +6,6 @@ import sympy
 
 from inkcalc.calc.solve.algebra.terms import CIRCULAR, SYMPY_FUNCTIONS, Term, Value, constant
 
-_PI = constant(sympy.pi)
 _ONE_DEGREE = constant(sympy.pi / 180)
 
 
@@ -64,7 +63,9 @@ def _is_in_radians(term: Term) -> bool:
 
 
 def _has_pi(term: Term) -> bool:
-    return term == _PI or (term.kind in ("add", "mul") and any(map(_has_pi, term.parts)))
+    if term.kind == "number":
+        return term.value != 0 and bool((term.value / sympy.pi).is_Rational)
+    return term.kind in ("add", "mul") and any(map(_has_pi, term.parts))
 
 
 def _power_of_degrees(term: Term) -> int:

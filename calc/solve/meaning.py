@@ -13,13 +13,13 @@ from inkcalc.calc.solve.algebra.exact import worked_out
 from inkcalc.calc.solve.algebra.systems import isolated
 from inkcalc.calc.solve.algebra.terms import Term, constant, divided, in_order, term_of, variable
 from inkcalc.calc.syntax.nodes import TRIGONOMETRY, Refusal, Syntax
+from inkcalc.calc.syntax.words import UNITS
 
 CONSTANT_OF_INTEGRATION = "C_{∫}"
 CALCULUS = ("derivative", "prime", "int", "lim", "sum", "prod")
 
 _CONSTANTS = {"e": sympy.E, "i": sympy.I}
 _RECIPROCAL_INVERSES = {"arccot": "atan", "arcsec": "acos", "arccsc": "asin"}
-_UNITS = ("cm", "mm", "km", "kg", "ml", "ft", "oz", "lb", "hr", "hrs", "mph", "kph", "secs", "mins", "rad")
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,8 @@ class Scope:
     """The definitions that are being looked up, so that none refers to itself."""
 
     def binding(self, terms: Mapping[str, Term]) -> "Scope":
-        return replace(self, bound={**self.bound, **terms})
+        has_degrees = any(map(angles.is_in_degrees, terms.values()))
+        return replace(self, bound={**self.bound, **terms}, degrees=self.degrees or has_degrees)
 
     def holds(self, node: Syntax, *kinds: str) -> bool:
         """Whether the node, or any definition that it uses, has one of these kinds."""
@@ -147,7 +148,7 @@ def _looked_up(node: Syntax, scope: Scope) -> Term:
         return variable(name)
     if all(letter in scope.letters for letter in name):
         return Term("mul", tuple(_looked_up(Syntax("letter", node.at, text=letter), scope) for letter in name))
-    if name in _UNITS:
+    if name in UNITS:
         raise Refusal(f"{name} is a unit; write the numbers without it", node.at)
     raise Refusal(f"the word {name} is not known; for a product, write {'·'.join(name)}", node.at)
 

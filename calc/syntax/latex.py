@@ -32,6 +32,7 @@ def undecorated(text: str) -> str:
     text = _BLANK.sub(lambda match: "□".ljust(len(match[0])), text)
     for _ in range(2):  # \boxed{\text{...}}
         text = _WRAPPED.sub(lambda match: f"{match[1][1:-1]} ".rjust(len(match[0])), text)
+    text = re.sub(r"\\math(rm|it|bf)(?![a-zA-Z])", lambda match: " " * len(match[0]), text)  # \mathrm dx
     return _NAME_IN_BRACES.sub(r" \1 ", text)
 
 

@@ -32,6 +32,8 @@ _COUNTING = (
     r"(?P<how>[CP])\((?P<n>\d+), ?(?P<r>\d+)\)",
     r"(?P<how>[CP])(?:_\{?(?P<n>\d+)\}?\^|\^\{?(?P<m>\d+)\}?_)(?:\{(?P<r>\d+)\}|(?P<bare>\d+))",
 )
+_CALCULUS = r"∫|′|d/d|⁄\{d\w?\}|\+C$"
+"""Where many books write log for ln."""
 _MINUS_ONE = r"\^(?:\{-1\}|\(-1\)|-1(?=\())"
 
 
@@ -113,6 +115,10 @@ def function(grammar: "Expressions") -> Syntax:
     scripts = operators.scripts(grammar)
     if name == "log" and "_" not in scripts and (base := _unlowered_base(cursor)):
         scripts["_"] = base
+    is_in_calculus = name == "log" and not scripts and re.search(_CALCULUS, cursor.shape)
+    if is_in_calculus and cursor.assumes("natural logarithm", usually=False):
+        name = "ln"
+        cursor.show_instead(cursor.index - 1, r"\ln")
     if "_" in scripts and name != "log":
         raise Refusal(f"{name} takes no base", at)
     if _is_minus_one(scripts.get("^")) or (name in INVERTIBLE and _takes_an_unraised_minus_one(cursor)):

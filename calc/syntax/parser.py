@@ -10,7 +10,7 @@ from inkcalc.calc.syntax import named
 from inkcalc.calc.syntax.cursor import LETTER, Cursor
 from inkcalc.calc.syntax.expressions import Expressions
 from inkcalc.calc.syntax.nodes import COMPARISONS, OVER, SIGNS, TIMES, Refusal, Syntax, is_letter, joined, numeral
-from inkcalc.calc.syntax.words import AND, OR, REMAINDER, is_word, with_words
+from inkcalc.calc.syntax.words import AND, OR, REMAINDER, UNITS, is_word, with_words
 from inkcalc.maths import notation
 from inkcalc.maths.glyphs import SPACE, glyph_of
 from inkcalc.maths.tree import Token
@@ -22,7 +22,7 @@ _NAME = r"(?:[Qq#]?\d{1,3}[a-h]?|[a-h]|[A-H])"
 _QUESTION_NUMBER = (
     rf"(?:{_NAME}|i{{1,3}}|[iv]{{2,3}}|¤)\.?\) ?|{_NAME}\. |[Qq#]\d{{1,3}}(?:[.:] ?| )|¤\d{{1,3}}(?:[.:] | |\) ?)"
 )
-_BRACKETED_NUMBER = rf"\((?:{_NAME}|i{{1,3}}|[iv]{{2,3}}|¤)\)(?: |(?=\d))"
+_BRACKETED_NUMBER = rf"\((?:{_NAME}|i{{1,3}}|[iv]{{2,3}}|¤)\)(?:: ?| |(?=\d)|(?<=\d\))(?=[⁄√]|{LETTER}))"
 _QUESTION_WORDS = ("question", "problem", "exercise", "ex", "no", "iii", "vii")
 _INSTRUCTIONS = (
     "let",
@@ -38,6 +38,7 @@ _INSTRUCTIONS = (
     "is",
 )
 _REMARK = r" ?(?:[✓✔✗✘]|\(¤?\d ?(?:d\.?p|s\.?f|¤¤)\.?\)|(?:¤| )\d ?(?:d\.?p|s\.?f)\.?)$"
+_UNIT = r"[=≈]-?[\d.,]+(?P<unit>\(?(?P<name>[¤mgsLN])(?:/[sh])?(?:\^\{?[23]\}?)?\)?)$"
 _EQUATION_NUMBER = r"(?:(?<=[\w)]) |…+|--+)\((?:\d|i+|¤)\) ?$"
 _DEFINITION = rf"(?:{LETTER}|¤)(?:_\d|_\{{\w+\}})?\(({LETTER}(?:, ?{LETTER})*)\)=(.+)"
 
@@ -64,7 +65,7 @@ class Statement:
     @property
     def explicit(self) -> str:
         """The line with the brackets that were assumed."""
-        return notation.text(self.cursor.tidied(explicit=True))
+        return notation.text(self.cursor.tidied(explicit=True)).removesuffix("=").strip()
 
 
 def parse(tokens: Sequence[Token]) -> tuple[Syntax, list[Token]]:
@@ -115,13 +116,24 @@ def _statement(tokens: Sequence[Token], functions: Mapping[str, int], habit: str
 
 
 def _set_aside_any_remark(cursor: Cursor) -> None:
-    """A tick, `(2 d.p.)`, or the number of an equation in a system."""
+    """A tick, `(2 d.p.)`, the result's unit, or the number of an equation in a system."""
     if "=" not in cursor.shape and "≈" not in cursor.shape:
         return
     if remark := re.search(_REMARK, cursor.shape):
         cursor.set_aside(remark.start())
+    elif (unit := re.search(_UNIT, cursor.shape)) and _is_a_unit(cursor, unit):
+        cursor.set_aside(unit.start("unit"))
     elif (label := re.search(_EQUATION_NUMBER, cursor.shape)) and cursor.assumes("equation number", usually=True):
         cursor.set_aside(label.start())
+
+
+def _is_a_unit(cursor: Cursor, unit: re.Match[str]) -> bool:
+    """Of the result alone: `5×3=15cm²` and `s=6÷2=3m`, but not the m of `12=3m`."""
+    name = cursor.tokens[unit.start("name")].text
+    earlier = [token.text for token in cursor.tokens[: unit.start()]]
+    if is_word(name):
+        return glyph_of(name) in UNITS and not any(glyph_of(text) in UNITS for text in earlier)
+    return name not in earlier and ("(" in unit[0] or "=" in earlier)
 
 
 def _takes_a_question_number(cursor: Cursor) -> bool:

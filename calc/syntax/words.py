@@ -8,6 +8,7 @@ from inkcalc.maths.glyphs import DEGREE, GREEK, SPACE, glyph_of
 from inkcalc.maths.tree import Token
 
 AND, OR, OF, MOD, REMAINDER = (rf"\text{{ {word} }}" for word in ("and", "or", "of", "mod", "r"))
+UNITS = ("cm", "mm", "km", "kg", "ml", "ft", "oz", "lb", "hr", "hrs", "mph", "kph", "secs", "mins", "rad")
 
 _NAMES = {name: name for name in (*FUNCTIONS, "sqrt", "sum", "int", "lim", "infty", "pi")}
 _NAMES |= {f"ar{name}": f"arc{name}" for name in ("sinh", "cosh", "tanh")}
@@ -28,8 +29,8 @@ _WHOLE_WORDS = {
     "phi": r"\phi", "rho": r"\rho", "eta": r"\eta", "so": r"\Rightarrow", "therefore": r"\therefore",
 }  # fmt: skip
 _LOOK_LIKE_PRODUCTS = {
-    "is", "it", "to", "if", "in", "on", "no", "cm", "mm", "km", "kg", "ml", "ft", "oz", "lb", "hr", "hrs", "mph", "kph",
-    "add", "bad", "day", "pie", "pies", "pig", "pin", "tank", "secs", "logs", "mins", "sums", "rad", "why", "try",
+    *UNITS, "is", "it", "to", "if", "in", "on", "no", "add", "bad", "day", "pie", "pies", "pig", "pin", "tank", "logs",
+    "sums", "why", "try",
     "Re", "Im", "hi", "ok", "do", "go", "up", "we", "he", "sech", "csch", "coth", "sinc",
 }  # fmt: skip
 _SIGNS_OF_COS_T = r"sin|tan|dt|(?<![a-zA-Z])t(?![a-zA-Z])|cost=-?(0[.,]?\d*|1|\d/\d)$"

@@ -20,11 +20,12 @@ VALUES = {
     "³√27": 3, "2×(1,5)": 3, "2 x (3+4)": 14, "10^50+1-10^50": 1, "200+10%+10%": 242, "10%+20%": 0.3,
     # questions' numbers
     "1. 2+3": 5, "1) 2+3": 5, "(b) 3×4": 12, "Q2: 3×4": 12, "1. a) 3×4": 12, "3. 100+200": 300, "①3×4": 12,
-    "(2) + 3": 5, "(2)(3)": 6, "2. x+3=5": 2,
+    "(2) + 3": 5, "(2)(3)": 6, "(2)x+3=7": 4, "2. x+3=5": 2,
     # blanks
     "3+?=7": 4, "□×3=12": 4, "12 - ___ = 5": 7, r"3+\underline{\quad}=7": 4, "3+?=7; 5+?=7": 2, "3+4=__": 7,
     # other tools' LaTeX
     r"\operatorname{cos}(0)": 1, r"\int_0^2 x\,\mathrm{d}x": 2, r"\frac { 1 } { 2 } + 1 2": 12.5, "1{,}5+1": 2.5,
+    r"\int_0^2 x \mathrm dx": 2,
     r"{\displaystyle 2x+1=5}": 2, r"{1 \over 2}+{1\over 2}": 1, r"{\log _2}8": 3, r"\log_{10}{1000}": 3,
     r"\mathop {\lim }\limits_{x \to 0} \frac{{\sin x}}{x}": 1, r"2{\frac {1}{2}}": 2.5, r"\left|-3\right|": 3,
     r"\begin{aligned}2x+3&=11\\2x&=8\end{aligned}": 4, r"\left\{\begin{array}{l}x+y=3\\x-y=1\end{array}\right.\\xy": 2,
@@ -41,6 +42,7 @@ MARKS = {
     "2/3=0.66": "wrong", "10/3=3": "wrong", "1.2×1.2=1.4": "wrong", "π=22/7": "wrong", "π≈22/7": "correct",
     "1234≈1300": "wrong", "√11=3.3166...": "correct", "π×7^2=153.86": "correct with π as 3.14", "π×7^2=150": "wrong",
     "√8×2=2.83×2=5.66": "correct with rounded numbers", "√8×2=2.93×2": "wrong", "sin30=0.5": "correct in degrees",
+    "r=12.56÷3.14÷2=2(m)": "correct", "5×3=15 cm²": "correct",
     "sin30=0.6": "wrong", "8÷2(2+2)=1": "correct", "8÷2(2+2)=16": "correct", "8÷2(2+2)=5": "wrong",
 }  # fmt: skip
 HABITS = {

@@ -9,7 +9,7 @@ import sympy
 
 from inkcalc.calc.solve.algebra import numeric
 from inkcalc.calc.solve.algebra.conditions import places_between
-from inkcalc.calc.solve.algebra.exact import UNCONFIRMED, exact, readable, simplest
+from inkcalc.calc.solve.algebra.exact import UNCONFIRMED, exact, is_linear, readable, simplest
 from inkcalc.calc.solve.algebra.numeric import Real, real_of
 from inkcalc.calc.solve.algebra.patience import attempt
 from inkcalc.calc.solve.algebra.terms import CIRCULAR, STEPPED, Term, Value, constant, edges, symbol, term_of, variable
@@ -110,9 +110,7 @@ def _as_taught(value: Value, body: Term) -> Term:
     def with_bars(inner: Value) -> Value:
         is_negative = [values[0] < 0 for _, values in numeric.samples(term_of(inner), body)]
         could_be_negative = any(values[0] < 0 for _, values in numeric.samples(term_of(inner)))
-        needs_bars = any(is_negative) or (
-            not could_be_negative and inner.is_polynomial() and sympy.total_degree(inner) == 1
-        )
+        needs_bars = any(is_negative) or (not could_be_negative and is_linear(inner, *inner.free_symbols))
         return sympy.log(sympy.Abs(inner) if needs_bars and inner.free_symbols else inner)
 
     general = value.replace(sympy.Piecewise, lambda *cases: cases[0][0])

@@ -77,6 +77,10 @@ def readable(value: Value) -> Value:
     return value
 
 
+def is_linear(value: Value, *letters: Value) -> bool:
+    return all(sympy.diff(value, letter).is_number for letter in letters)
+
+
 def order(one: Value, other: Value) -> int | None:
     """-1, 0 or 1 as the first number is less than, equal to or more than the other; None for unequal complex ones."""
     if one == other:

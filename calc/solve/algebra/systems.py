@@ -8,7 +8,7 @@ import sympy
 
 from inkcalc.calc.solve.algebra import numeric, search
 from inkcalc.calc.solve.algebra.conditions import Condition, solved, tester
-from inkcalc.calc.solve.algebra.exact import UNCONFIRMED, exact, readable, simplest, worked_out
+from inkcalc.calc.solve.algebra.exact import UNCONFIRMED, exact, is_linear, readable, simplest, worked_out
 from inkcalc.calc.solve.algebra.numeric import real_of
 from inkcalc.calc.solve.algebra.patience import attempt
 from inkcalc.calc.solve.algebra.terms import Term, Value, constant, in_order, symbol, term_of
@@ -36,6 +36,7 @@ def solved_together(conditions: tuple[Condition, ...]) -> Assignments:
     names = in_order(frozenset().union(*(condition.gap.letters for condition in conditions)))
     if not gaps:
         raise Refusal("an inequality can be solved for one letter only")
+    gaps = [gap for gap in gaps if sympy.expand(exact(gap)) != 0] or gaps
     found = _eliminated(gaps, names) or _proposed(gaps, names)
     if found.is_open:
         kept = [each for each in found.each if _satisfies(gaps, each)]
@@ -115,8 +116,8 @@ def _completed(assignments: Sequence[Assignment], name: str, formula: Term) -> l
 
 def _proposed(gaps: list[Term], names: list[str]) -> Assignments:
     values = [exact(gap) for gap in gaps]
-    is_linear = all(value.is_polynomial() and sympy.total_degree(value) <= 1 for value in values)
-    unknowns = names if is_linear else names[: len(gaps)]
+    are_linear = all(is_linear(value, *map(symbol, names)) for value in values)
+    unknowns = names if are_linear else names[: len(gaps)]
     if len(gaps) == 1:
         roots = next((found for name in names if (found := [{name: r} for r in isolated(gaps[0], name)])), None)
         if roots:
@@ -125,7 +126,7 @@ def _proposed(gaps: list[Term], names: list[str]) -> Assignments:
     found = [{letter.name: value for letter, value in each.items()} for each in proposals or []]
     if any(len(each) < len(names) for each in found):
         return Assignments(tuple(found), is_open=True)
-    if is_linear and proposals is not None:
+    if are_linear and proposals is not None:
         return Assignments(tuple(found))
     if len(gaps) < len(names):
         raise Refusal(UNCONFIRMED)

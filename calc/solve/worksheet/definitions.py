@@ -6,7 +6,7 @@ from dataclasses import replace
 from inkcalc.calc.answer import Answer
 from inkcalc.calc.solve.algebra import numeric
 from inkcalc.calc.solve.algebra.terms import Term, variable
-from inkcalc.calc.solve.claims import checked, is_finished, shown, sides_of
+from inkcalc.calc.solve.claims import agreement, checked, is_finished, shown, sides_of
 from inkcalc.calc.solve.meaning import CONSTANT_OF_INTEGRATION, Definition, meaning
 from inkcalc.calc.solve.printing import letter, signs
 from inkcalc.calc.solve.wording import answer, listed, named
@@ -29,14 +29,15 @@ def of_a_function(sheet: Worksheet, statement: Statement) -> Answer | None:
         return None  # f(x)=0 and f(x)=g(x) are equations
     scope = sheet.scope(statement).binding({argument: variable(argument) for argument in arguments})
     term = meaning(body, replace(scope, within=(name,)))
-    is_alike = name in sheet.functions and len(arguments) == len(sheet.functions[name].arguments)
-    if is_alike and numeric.are_equal(meaning(head, scope), term):
-        return replace(checked(sides_of(chain, scope)), step=True)
     forms = sides_of(replace(chain, parts=chain.parts[1:]), scope)
-    if is_known and len(forms) > 1 and not forms[-1].term.letters:
-        return None  # f(x)=x²-4=0
+    sets_a_value = bool(term.letters) and not forms[-1].term.letters  # f(x)=x²-4=0 also asks for x
+    is_alike = name in sheet.functions and len(arguments) == len(sheet.functions[name].arguments)
+    if is_alike and not sets_a_value and numeric.are_equal(meaning(head, scope), term):
+        return replace(checked(sides_of(chain, scope)), step=True)
     sheet.forget(name)
     sheet.functions[name], sheet.working = Definition(arguments, body), Working()
+    if any(form.term.letters != term.letters for form in forms):
+        return None
     call = [*letter(name), *signs("("), *listed(map(letter, arguments), ", "), *signs(")", "=")]
     made = checked(forms) if len(forms) > 1 else answer(call + shown(term)[0], "→")
     made.plot = plots.curve(term) if term.letters <= set(arguments) else None
@@ -75,10 +76,14 @@ def of_a_letter(sheet: Worksheet, index: int, statement: Statement) -> Answer | 
         return made
     if name in term.letters:  # a=b+1; b=2a
         return equations.posed(sheet, index, statement)
-    if len(forms) > 1 and term.letters and not forms[-1].term.letters:
-        if not term.letters <= set(sheet.solved):
-            return None  # y=x²=4
-        forms = sides_of(rest, scope.binding(sheet.solved))
+    if len(forms) > 1 and term.letters and not agreement(forms[0], forms[1]).holds:
+        if forms[1].term.letters or (len(forms) == 2 and is_finished(forms[1].written) and not sheet.solved_in(term)):
+            return None  # y=2x+1=3x-2 and y=x²=4 are equations
+        if term.letters <= set(sheet.solved):
+            forms = sides_of(rest, scope.binding(sheet.solved_in(term)))
+        else:  # A=bh/2=4×3/2=6 puts in values that the page does not have
+            forms = forms[1:]
+            body, term = forms[0].written, forms[0].term
     row, value = shown(term)
     made = checked(forms) if len(forms) > 1 else answer(named(name, row), "→", value)
     if sheet.working.is_settled and name in sheet.problem().unknowns:
@@ -111,5 +116,6 @@ def _with_formula(sheet: Worksheet, index: int, statement: Statement, term: Term
     made.notes += holes(term)
     if set(used := sheet.solved_in(term)) == term.letters:
         with suppress(Refusal):
-            made.notes.append(f"with {values_text(used)}, {values_text({chain.sides[0].text: term.replaced(used)})}")
+            value = meaning(chain.sides[1], sheet.scope(statement).binding(used))
+            made.notes.append(f"with {values_text(used)}, {values_text({chain.sides[0].text: value})}")
     return made

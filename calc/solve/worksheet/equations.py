@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from inkcalc.calc.answer import Answer
+from inkcalc.calc.solve.algebra.exact import worked_out
 from inkcalc.calc.solve.claims import Side, agreement, checked, sides_of
 from inkcalc.calc.solve.meaning import CALCULUS, CONSTANT_OF_INTEGRATION, meaning
 from inkcalc.calc.solve.problems import Problem
@@ -26,11 +27,12 @@ def as_a_step(sheet: Worksheet, index: int, statement: Statement) -> Answer | No
         sheet.revised, working.partial = working.partial, {}
     head, body = statement.chains[0].sides[:2]
     if head.kind == "letter" and made.correct and len(statement.chains) == 1 and statement.chains[0].is_all_equals:
-        term, is_solved = meaning(body, scope), head.text in working.problem(scope).only_solution
+        term, problem = meaning(body, scope), working.problem(scope)
+        is_solved = head.text in problem.only_solution
         if term.letters and head.text not in term.letters and not is_solved:
             sheet.formulas[head.text], made.plot = body, plots.curve(term)
         elif not term.letters and len(body.signs) == 1 and not is_solved:
-            sheet.solved[head.text] = term  # the root that was chosen
+            sheet.solved |= problem.terms_of({head.text: worked_out(term)})  # the root that was chosen
     return made
 
 

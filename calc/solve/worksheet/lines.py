@@ -57,9 +57,9 @@ def _answer(sheet: Worksheet, index: int, statement: Statement) -> Answer:
         return _one_by_one(sheet, index, statement)
     chain = statement.chains[0]
     if chain.sides[0].kind == "above":
-        if sheet.run:
-            return sums.continued(sheet, sheet.run, statement)
-        chain = replace(chain, parts=chain.parts[1:])  # =2+3, as a spreadsheet has it
+        if sheet.run and (made := sums.continued(sheet, sheet.run, statement)):
+            return made
+        chain = replace(chain, parts=chain.parts[1:])  # it stands alone, as =2+3 does in a spreadsheet
         statement = replace(statement, chains=(chain,))
     sides = statement.chains[-1].sides
     if not sides:

@@ -10,7 +10,7 @@ from inkcalc.calc.solve.algebra.patience import attempt
 from inkcalc.calc.solve.algebra.terms import Term, term_of
 from inkcalc.calc.solve.algebra.zeros import zeros_of
 from inkcalc.calc.solve.claims import checked, shown, sides_of
-from inkcalc.calc.solve.meaning import CALCULUS, meaning
+from inkcalc.calc.solve.meaning import CALCULUS, CONSTANT_OF_INTEGRATION, meaning
 from inkcalc.calc.solve.printing import letter, signs
 from inkcalc.calc.solve.wording import answer, brief, listed, phrase, said
 from inkcalc.calc.solve.worksheet.sheet import Run, Worksheet, values_text
@@ -29,7 +29,8 @@ def worked(sheet: Worksheet, statement: Statement) -> Answer:
     if terms[0].letters and not node.is_a_name:
         sheet.working = Working()
     solved = {} if statement.numbered or scope.holds(node, *CALCULUS) else sheet.solved_in(terms[0])
-    distinct = {worked_out(term.replaced(solved)): term.replaced(solved) for term in terms}
+    filled_in = [meaning(node, replace(scope.binding(solved), sign=sign)) for sign in node.signs] if solved else terms
+    distinct = {worked_out(term): term for term in filled_in}
     each = [shown(term, as_fraction=node.holds("frac")) for term in distinct.values()]
     made = answer(listed((row for row, _ in each), " or "), "=", each[0][1] if len(each) == 1 else None)
     if solved:
@@ -56,7 +57,8 @@ def holes(term: Term) -> list[str]:
     return [said(phrase("for ", letter(name), signs(r"\neq"), brief(point))) for point in lost]
 
 
-def continued(sheet: Worksheet, run: Run, statement: Statement) -> Answer:
+def continued(sheet: Worksheet, run: Run, statement: Statement) -> Answer | None:
+    """None if the line cannot be compared with the one above."""
     chain = statement.chains[0]
 
     def against(node: Syntax) -> Answer:
@@ -67,10 +69,12 @@ def continued(sheet: Worksheet, run: Run, statement: Statement) -> Answer:
         made = checked(sides_of(joined, scope), names_the_first=True)
         puts_values_in = not meaning(chain.sides[-1], scope).letters and not scope.holds(joined, *CALCULUS)
         if not made.correct and puts_values_in:
-            made = checked(sides_of(joined, scope.binding(sheet.solved)), names_the_first=True)
+            made = checked(sides_of(joined, scope.binding(sheet.solved_in(meaning(node, scope)))), names_the_first=True)
         return replace(made, step=True)
 
     made = against(run.latest)
+    if not made.correct and _puts_in_unknown_values(sheet, run, statement):
+        return None
     whole = made if run.latest is run.first else against(run.first)
     is_right = whole.correct or (made.correct and not run.has_strayed)
     sheet.run = Run(run.first, chain.sides[-1], has_strayed=not is_right)
@@ -84,6 +88,13 @@ def continued(sheet: Worksheet, run: Run, statement: Statement) -> Answer:
     return replace(
         answer(phrase("follows from the wrong step above", "; ", "it should be ", row), "→", value), step=True
     )
+
+
+def _puts_in_unknown_values(sheet: Worksheet, run: Run, statement: Statement) -> bool:
+    """As `=2(3+4)` does under `P=2(l+w)`."""
+    scope, written = sheet.scope(statement), statement.chains[0].sides[0]
+    unknown = meaning(run.latest, scope).letters - set(sheet.solved) - {CONSTANT_OF_INTEGRATION}
+    return bool(unknown) and written.kind != "remainder" and not written.letters() and not claims.is_finished(written)
 
 
 def _bare(text: str) -> str:
