@@ -92,7 +92,7 @@ def continued(sheet: Worksheet, run: Run, statement: Statement) -> Answer | None
 
 def _puts_in_unknown_values(sheet: Worksheet, run: Run, statement: Statement) -> bool:
     """As `=2(3+4)` does under `P=2(l+w)`."""
-    scope, written = sheet.scope(statement), statement.chains[0].sides[0]
+    scope, written = sheet.scope(statement), statement.chains[0].sides[1]
     unknown = meaning(run.latest, scope).letters - set(sheet.solved) - {CONSTANT_OF_INTEGRATION}
     return bool(unknown) and written.kind != "remainder" and not written.letters() and not claims.is_finished(written)
 
