@@ -1,5 +1,7 @@
 """Finding the ink in a picture of one symbol, without its frame, paper, shade and specks."""
 
+import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -22,16 +24,24 @@ _EVEN_SHARE = 0.45
 _EVEN_TONE = 0.03
 _DARKEST_PAPER = 40
 """A darker background is a screen's or a data set's black, which has no shade."""
+_CORNER_CONTRAST = 100
+"""Grey levels between a corner that was filled in and the picture's mean."""
+_CORNERS_BEYOND = 0.85
+"""Filled corners lie outside the largest ellipse in the picture, and with their blur outside this share of it."""
 _SHEET_SHARE = 0.25
 """A sheet inside a frame covers at least this much of the picture. Turned by 45°, it covers half."""
+_LEAST_WRITING = 0.01
+"""Of a sheet. Less is a flaw in a solid dot or block."""
 _SHEET_FILL = 0.7
 """Writing leaves at least this much of a sheet bare; a bold 8 fills less of its outline."""
 _RECTANGULAR = 0.95
 """How much of the rectangle round it a sheet fills. An oval fills 0.79."""
-_BOX_SPAN = 0.7
+_BOX_SPAN = 0.5
 """A printed box spans at least this much of the picture each way."""
 _RULED = 0.95
-"""How much of each side of a printed box is ink. No hand draws so straight."""
+"""How much of a straight side or a true rectangle a printed box fills. Few hands draw so."""
+_LEAST_BOXED = 0.25
+"""A smaller mark, as a share of the box round it, may be one symbol with it, such as ⊡."""
 
 
 def from_grey(grey: NDArray[Any], size: int = SIZE) -> Pixels:
@@ -46,10 +56,14 @@ def ink_in(grey: NDArray[Any]) -> tuple[Pixels, bool]:
     values: NDArray[Any] = np.ascontiguousarray(grey, np.float32)
     if shrink < 1:
         values = cv2.resize(values, [max(1, round(n * shrink)) for n in grey.shape[::-1]], interpolation=cv2.INTER_AREA)
+    values = _without_corners(values)
     ink, dark = _ink(values)
     if (inside := _sheet(ink, values)) is not None or (inside := _boxed(ink, values)) is not None:
         ink, dark = _ink(inside)
-    return _without_specks(ink), dark
+    outlines, nesting = cv2.findContours(ink, cv2.RETR_TREE, cv2.CHAIN_APPROX_SIMPLE)
+    if len(outlines) > 1:
+        ink = _without_specks(_without_skewed_box(ink, outlines, nesting[0]))
+    return ink, dark
 
 
 def _ink(values: NDArray[Any]) -> tuple[Pixels, bool]:
@@ -77,6 +91,26 @@ def _without_hairlines(grey: NDArray[Any]) -> NDArray[Any]:
     return grey
 
 
+def _without_corners(values: NDArray[Any]) -> NDArray[Any]:
+    """Paint over the wedges that turning a picture leaves: all four corners, and nothing near the middle."""
+    corners, mean = (np.array([0, 0, -1, -1]), np.array([0, -1, 0, -1])), cv2.mean(values)[0]
+    if abs(values.item(0, 0) - mean) < _CORNER_CONTRAST or (np.abs(values[corners] - mean) < _CORNER_CONTRAST).any():
+        return values
+    paper = float(np.median(values))
+    away = np.abs(values - paper)
+    pieces = np.asarray(cv2.connectedComponents((away > _PAPER_NOISE * away.item(0, 0)).view(np.uint8))[1])
+    wedges = np.isin(pieces, pieces[corners])
+    rows, columns = np.nonzero(wedges)
+    height, width = values.shape
+    if np.hypot((2 * rows + 1) / height - 1, (2 * columns + 1) / width - 1).min() < _CORNERS_BEYOND:
+        return values
+    rest = (~wedges).view(np.uint8)
+    if not _is_rectangle(cv2.convexHull(cv2.findNonZero(rest)), cv2.countNonZero(rest), values.shape):
+        return values  # the paper round a bold 0 or a dot
+    painted = np.where(wedges, np.float32(paper), values)
+    return painted if np.mean(np.abs(painted - paper) > _LEAST_CONTRAST) > _LEAST_WRITING else values
+
+
 def _sheet(ink: Pixels, values: NDArray[Any]) -> NDArray[Any] | None:
     """The picture with its frame painted as paper, where the frame has passed for paper and the paper for ink.
 
@@ -98,7 +132,7 @@ def _sheet(ink: Pixels, values: NDArray[Any]) -> NDArray[Any] | None:
         return None
     edge = max(ink.shape) // 64 + 1  # where the frame blurs into the paper
     inner = cv2.erode(within, np.ones((2 * edge + 1,) * 2, np.uint8)).astype(bool)
-    if np.count_nonzero(inner & ~solid.view(bool)) < 0.005 * area:  # a solid block, and no sheet
+    if np.count_nonzero(inner & ~solid.view(bool)) < _LEAST_WRITING * area:  # a solid block, and no sheet
         return None
     return np.asarray(np.where(inner, values, np.median(values[solid.view(bool)])), np.float32)
 
@@ -132,9 +166,23 @@ def _boxed(ink: Pixels, values: NDArray[Any]) -> NDArray[Any] | None:
         if not (len(before) and len(after)):
             return None
         spans.append(slice(before[-1] + 2, len(full) - after[-1] - 2))  # one more, for the line's soft edge
-    if not marked[spans[0], spans[1]].any():
+    middle = marked[near:-near, near:-near].astype(np.uint8)  # clear of the wobble of a square that is drawn by hand
+    if not middle.size or max(cv2.boundingRect(middle)[2:]) < _LEAST_BOXED * max(width, height):
         return None
     return np.ascontiguousarray(values[top : top + height, left : left + width][spans[0], spans[1]])
+
+
+def _without_skewed_box(ink: Pixels, outlines: Sequence[NDArray[Any]], nesting: NDArray[Any]) -> Pixels:
+    """Drop a printed box that was scanned askew, if the symbol inside does not touch it."""
+    for outline, (_, _, first_inside, around) in zip(outlines, nesting, strict=True):
+        if around < 0 or first_inside < 0 or (area := cv2.contourArea(outline)) < _BOX_SPAN**2 * ink.size:
+            continue
+        if area >= _RULED * math.prod(cv2.minAreaRect(outline)[1]):
+            within = cv2.erode(cv2.fillPoly(np.zeros_like(ink), [outline], (255,)), np.ones((3, 3), np.uint8))
+            inside = np.asarray(cv2.bitwise_and(ink, within), np.uint8)
+            if max(cv2.boundingRect(inside)[2:]) >= _LEAST_BOXED * math.sqrt(area):
+                return inside
+    return ink
 
 
 @lru_cache(maxsize=64)

@@ -139,6 +139,9 @@ def framed(picture):
         "box": ImageOps.expand(picture.crop((4, 4, 108, 108)), 4, 0),
         "box at 28 pixels": ImageOps.expand(picture.resize((26, 26)), 1, 0),
         "box inside a margin": ImageOps.expand(ImageOps.expand(picture, 3, 90), 9, 255),
+        "box askew": ImageOps.expand(ImageOps.expand(picture, 2, 0), 9, 255).rotate(
+            3, Image.Resampling.BICUBIC, fillcolor=255
+        ),
         "white margin round light ink": ImageOps.expand(ImageOps.invert(picture), 12, 255),
         "black corners": picture.rotate(-12, Image.Resampling.BICUBIC, fillcolor=255).rotate(
             12, Image.Resampling.BICUBIC
@@ -154,6 +157,13 @@ def test_frames_are_no_part_of_the_symbol():
         plain = Image.fromarray(255 - image).resize((112, 112), Image.Resampling.BICUBIC)
         for kind, picture in framed(plain).items():
             assert difference(cleaning.from_grey(np.asarray(picture)), cleaning.from_grey(np.asarray(plain))) < 14, kind
+
+
+@pytest.mark.parametrize("degrees", [-4, 8])
+def test_thin_black_corners(degrees):
+    for picture in map(Image.fromarray, 255 - IMAGES):
+        black, white = (cleaning.from_grey(np.asarray(picture.rotate(degrees, fillcolor=fill))) for fill in (0, 255))
+        assert difference(black, white) < 1
 
 
 def test_bold_and_square_symbols_are_no_frames():
