@@ -4,8 +4,9 @@ import io
 import pickle
 import tempfile
 import weakref
+from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:
     from inkcalc.data.dataset import Sample
@@ -17,7 +18,7 @@ class Shelf:
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._places: dict[str, int] = {}
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _discard, self._file)
 
     def __contains__(self, sample: "Sample") -> bool:
         return sample.file in self._places
@@ -36,3 +37,8 @@ class Shelf:
         self._file.seek(self._places[sample.file])
         strokes, pen = pickle.load(self._file)
         return replace(sample, strokes=strokes, pen=pen)
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # closing writes out the last bytes, which a full disk refuses and no one needs
+        file.close()

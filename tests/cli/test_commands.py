@@ -93,7 +93,7 @@ def test_info_and_the_line_of_every_command_that_loads(tmp_path):
     assert line + "36 train, 6 val, 6 test, 18 variants, 1 skipped" in run("export", "set", "-o", "out").stderr
 
 
-@pytest.mark.parametrize("command", ["audit"])
+@pytest.mark.parametrize("command", ["audit", "evaluate"])
 def test_a_report_replaces_neither_the_data_nor_notes(starter_set, tmp_path, command):
     shutil.make_archive("set", "zip", starter_set)
     write("notes.txt", "mine")
@@ -101,6 +101,13 @@ def test_a_report_replaces_neither_the_data_nor_notes(starter_set, tmp_path, com
     for report in before:
         run(command, "set.zip", "--report", report, code=1)
     assert contents(tmp_path) == before
+
+
+def test_a_run_leaves_nothing_in_an_empty_home(starter_set, tmp_path):
+    """With its telemetry on, ONNX Runtime stores a device id there. It takes `CI` as a reason not to."""
+    (home := tmp_path / "home").mkdir()
+    run("audit", starter_set, env={"HOME": str(home), "USERPROFILE": str(home), "PATH": os.environ["PATH"]})
+    assert contents(home) == {}
 
 
 def test_windows_pipes_get_utf8_and_a_star_is_no_pattern(tmp_path):

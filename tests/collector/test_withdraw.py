@@ -30,6 +30,15 @@ def test_one_augmented_set_inside_another(starter_set):
     assert not list(Path().rglob("contact-sheet.png"))
 
 
+def test_class_folders_that_were_copied_without_their_manifest(starter_set):
+    grow(starter_set, "grown", 400)
+    expected = load("grown")
+    shutil.copytree("grown", "copy/renamed", ignore=shutil.ignore_patterns("manifest.jsonl"))
+    assert len(load("copy", variants=False)) == len(expected.originals()) == 192
+    gone = expected.samples[0].writer
+    assert withdraw(gone, "copy") == writers("grown").count(gone) > 16
+
+
 def test_tables_links_hidden_folders_and_pages():
     tree("data", "a")
     Path("data/x").symlink_to(tree("elsewhere", "x").resolve() / "x")

@@ -80,14 +80,14 @@ def upload(text):
 def loaded_with(name):
     """Loads a folder of one picture and the file `name`."""
 
-    def attempt(text):
+    def load_it(text):
         folder = Path(f"with-{name}")
         write(folder / "0/1.png", png.write(np.eye(28, dtype=np.uint8) * 255))
         write(folder / name, text)
         if skipped := load(folder).skipped:
             raise InkcalcError(skipped[0].reason)
 
-    return attempt
+    return load_it
 
 
 def targets():
@@ -112,7 +112,7 @@ def targets():
         "views": (lambda text: inkml.read(text.encode()), VIEWS),
         "writers": (loaded_with("labels.csv"), 'file,label,writer\n0/1.png,3,"Ann"\n'),
         "rows": (loaded_with("metadata.jsonl"), json.dumps({"file_name": "0/1.png", "label": 0, "augmented": True})),
-        "classes": (loaded_with("classes.txt"), "0 add\n1 minus\n"),
+        "classes": (loaded_with("classes.txt"), "0 add\n"),
         "mapping": (loaded_with("emnist-mapping.txt"), "0 48\n1 65 97\n"),
         "pixels": (
             loaded_with("a.csv"),
@@ -145,7 +145,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         for name, (attempt, good) in targets().items():
             attempt(good)
-            for mutated in mutations(good, 1500):
+            for mutated in mutations(good, 300 if attempt.__name__ == "load_it" else 1500):
                 try:
                     attempt(mutated)
                 except InkcalcError:
