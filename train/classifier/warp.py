@@ -26,7 +26,10 @@ _SHEAR = 0.2
 _ELASTIC = 0.7
 _SCALE = 0.12
 _SHIFT = 1.2
-_PEN = 0.8
+_PEN_WIDTH, _PEN_RANGE = 2.6, 1.5
+"""Pixels. Each pen is brought to a width in this range, whatever it was: MNIST's are wider than a screen's."""
+_WIDENING = 1.7
+"""Pixels by which `_change_pen` changes the width at most."""
 _NOISE = 0.1
 _BLUR = 0.3
 """The most that a pixel gives to each neighbour: about a Gaussian of 0.8 pixels."""
@@ -100,6 +103,16 @@ def resample(source: Array, at: Array, out: Array) -> None:
 def _cross(values: Array) -> tuple[Array, Array, Array, Array, Array]:
     """The picture's rows, and the same shifted left, right, up and down."""
     return values[_FIRST:], values[_FIRST - 1 :], values[_FIRST + 1 :], values[_FIRST - _ROW :], values[_FIRST + _ROW :]
+
+
+@step
+def _pen_width(values: Array) -> np.float32:
+    """Twice the ink's area over the length of its outline."""
+    own, _, right, _, down = _cross(values)
+    area, outline = F(0), F(1)
+    for i in range(_COUNT):
+        area, outline = area + own[i], outline + F(math.sqrt((right[i] - own[i]) ** 2 + (down[i] - own[i]) ** 2))
+    return F(2) * area / outline
 
 
 @step
@@ -179,7 +192,8 @@ def _warp(
             _choose_movement(rotations[k], shaping[k], strength, state, matrix, knots)
             sampling_map(matrix, knots, basis, at, partial)
             resample(source, at, moved)
-            _change_pen(moved, uniform(state) * F(_PEN), source, result)
+            wider = F(_PEN_WIDTH) + uniform(state) * F(_PEN_RANGE) - _pen_width(moved)
+            _change_pen(moved, min(max(wider / F(_WIDENING), F(-1)), F(1)), source, result)
             if abs(uniform(state)) < _BLURRED_SHARE:
                 _blur(result, abs(uniform(state)) * F(_BLUR), moved)
             chosen, noise = result, F(_NOISE) * abs(uniform(state))
