@@ -9,6 +9,8 @@ import numpy as np
 
 from inkcalc.augment import starter
 from inkcalc.augment.bitmaps import Augmenter
+from inkcalc.calc.read.reader import Reader
+from inkcalc.collector.importing.sources import read_source
 from inkcalc.data import splits
 from inkcalc.data.dataset import PARTS, Dataset, Sample
 from inkcalc.loading import load
@@ -46,9 +48,20 @@ def is_own(sample: Sample) -> bool:
     return sample.source not in (MNIST, starter.SOURCE)
 
 
-def own_samples(paths: Sequence[Path], progress: Progress) -> Dataset:
-    """The user's sources as one data set, each under a name of its own."""
-    parts, seen = [load(path, progress) for path in paths], Counter([MNIST, starter.SOURCE])
+def own_samples(paths: Sequence[Path], cut_expressions: bool, progress: Progress) -> Dataset:
+    """The user's sources as one data set, each under a name of its own.
+
+    With `cut_expressions`, the shipped reader cuts InkML that has a truth but no stroke groups into its symbols.
+    """
+    if cut_expressions:
+        align = Reader().align
+        parts = [read_source(path, progress, variants=True, class_from="", y_up=False, align=align) for path in paths]
+        for path, part in zip(paths, parts, strict=True):
+            for sample in part.samples:
+                sample.source = sample.source or path.stem
+    else:
+        parts = [load(path, progress) for path in paths]
+    seen = Counter([MNIST, starter.SOURCE])
     for part in parts:
         name = part.samples[0].source
         seen[name] += 1

@@ -69,7 +69,7 @@ def train(
     out, plan = Path(out), plan or Plan()
     require_free(out, *paths)
     base = model.named(plan.start) if plan.start else None
-    own = corpus.own_samples(paths, progress)
+    own = corpus.own_samples(paths, bool(plan.reader_steps), progress)
     on_skipped(own.skipped)
     run = _Run(plan, own, base, progress)
 

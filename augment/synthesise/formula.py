@@ -1,7 +1,7 @@
 """A labelled expression in the form that augmentation edits, and the bank of glyphs that it draws on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from inkcalc.augment import starter
-from inkcalc.data.dataset import Dataset, Sample
+from inkcalc.data.dataset import Dataset, Sample, part_named, part_of
 from inkcalc.disk.entries import entries
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import inkml
 from inkcalc.formats.inkml import Ink
 from inkcalc.maths import tree
 from inkcalc.maths.tree import RIGHT, ROOT, Edge
-from inkcalc.strokes import Floats, Ints, group_boxes, standardise
+from inkcalc.strokes import Floats, Ints, Strokes, group_boxes, standardise
 from inkcalc.symbols import SymbolTable
 
 
@@ -84,13 +84,24 @@ class Formula:
         return Formula(points, owner, self.labels + other.labels, self.edges + edges)
 
 
-def formulas_in(path: Path, table: SymbolTable) -> list[Formula]:
-    """The fully labelled InkML files of a data set. Loading the set reports those that cannot be read."""
+def formulas_in(
+    path: Path, table: SymbolTable, align: Callable[[Strokes, str], Ink | None] | None = None
+) -> list[Formula]:
+    """The fully labelled InkML files of a data set, but for its val and test parts. Loading reports unreadable ones.
+
+    `align` labels the strokes of a file that has only its truth, or gives None where that is doubtful.
+    """
     formulas = []
     with entries(path) as files:
-        for entry in files:
+        for entry in (entry for entry in files if entry.suffix == ".inkml"):
             with suppress(InkcalcError):
-                if entry.suffix == ".inkml" and (formula := Formula.of(inkml.read(entry.read(), table))):
+                ink = inkml.read(entry.read(), table)
+                part = part_of(entry.folder) or part_named(ink.notes.get("splitTagOriginal", ""))
+                if part not in ("", "train"):
+                    continue
+                if align and not ink.groups and ink.strokes and ink.notes.get("truth"):
+                    ink = align(ink.strokes, ink.notes["truth"]) or ink
+                if formula := Formula.of(ink):
                     formulas.append(formula)
     return formulas
 

@@ -9,11 +9,15 @@ from helpers import contents, run, run_json, written
 
 from inkcalc import __version__, model
 from inkcalc.augment import starter
+from inkcalc.augment.synthesise.formula import formulas_in
 from inkcalc.calc.calculator import Calculator
 from inkcalc.data import store
 from inkcalc.errors import InkcalcError
+from inkcalc.formats import inkml
 from inkcalc.loading import load
+from inkcalc.progress import silent
 from inkcalc.symbols import DIGITS, OPERATORS, SETS
+from inkcalc.train import corpus
 from inkcalc.train.classifier.recipes import RECIPES
 from inkcalc.train.evaluate import evaluate
 from inkcalc.train.training import Plan, train
@@ -113,6 +117,18 @@ def test_the_shipped_reader_trains_on_with_a_new_class(tmp_path):
     assert (made.folder / "reader/layout.npz").read_bytes() != (model.SHIPPED / "reader/layout.npz").read_bytes()
     assert "wedge_up" in made.classes
     assert Calculator("model").ink(written("(3+2)÷2"))[0].answer.value == 2.5
+
+
+def test_the_reader_learns_from_ink_that_has_only_its_truth(tmp_path):
+    for part, text in (("train", "3+2"), ("train", "7-4"), ("test", "8+5")):
+        (tmp_path / "ink" / part).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "ink" / part / f"{text}.inkml").write_bytes(
+            inkml.write(inkml.Ink(written(text), notes={"truth": text}))
+        )
+    data = corpus.own_samples([tmp_path / "ink"], True, silent)
+    assert sorted(s.label for s in data.samples if s.split == "train") == ["2", "3", "4", "7", "add", "minus"]
+    formulas = formulas_in(tmp_path / "ink", data.table, Calculator().reader.align)
+    assert [formula.labels for formula in formulas] == [["3", "add", "2"], ["7", "minus", "4"]]
 
 
 def test_the_report_leads_with_the_users_held_out_writers(trained):

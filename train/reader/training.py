@@ -8,6 +8,7 @@ from inkcalc.augment.synthesise.expressions import Expressions
 from inkcalc.augment.synthesise.formula import Formula, formulas_in, single_symbols
 from inkcalc.calc.read.features import JUNK, STRAY
 from inkcalc.calc.read.prior import Prior
+from inkcalc.calc.read.reader import Reader
 from inkcalc.data.dataset import Dataset
 from inkcalc.progress import Progress
 from inkcalc.symbols import SymbolTable
@@ -36,7 +37,8 @@ def train_reader(
 
     `data` holds the single symbols to train on. The networks start from those of `base`, if it has a reader.
     """
-    formulas = [formula for source in sources for formula in formulas_in(source, data.table)]
+    align = Reader().align
+    formulas = [formula for source in sources for formula in formulas_in(source, data.table, align)]
     samples, rng = single_symbols(data), seeds.generator(seed)
     progress("Tracing the training ink", 0, 1)
     traced = [made for formula in formulas if (made := traced_formula(formula, rng))]
