@@ -1,12 +1,15 @@
 """Writing the samples of an augmented set: as class folders with a manifest, or as arrays."""
 
 import os
+import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 
@@ -15,11 +18,12 @@ from inkcalc.augment.bitmaps import Augmenter
 from inkcalc.bitmap import Pixels
 from inkcalc.data import manifest, store
 from inkcalc.data.dataset import Dataset
-from inkcalc.disk.files import create, drafted
+from inkcalc.disk.files import create, drafted, sync_tree
 from inkcalc.formats import png
 from inkcalc.progress import Progress
 from inkcalc.strokes import Ints
 
+_FLUSH_SECONDS = 0.1
 _CHUNK = 250
 _CHUNKS_PER_WORKER = 80
 """How many are handed out at a time, which bounds the memory of a very large run."""
@@ -99,7 +103,7 @@ def folders(
         (out / share.label).mkdir()
     (part, parts), written = shard, 0
     todo = islice(run.chunks(), part - 1, None, parts)
-    with ThreadPoolExecutor(workers) as pool:
+    with ThreadPoolExecutor(workers) as pool, _flushing(out):
         while some := list(islice(todo, _CHUNKS_PER_WORKER * workers)):
             for files in pool.map(write, some):
                 written += files
@@ -130,6 +134,23 @@ def arrays(run: Run, out: Path, progress: Progress) -> None:
             splits=np.array([sample.split for sample in samples])[origins],
             drawing_ids=np.array([sample.drawing_id for sample in samples])[origins],
         )
+
+
+@contextmanager
+def _flushing(folder: Path) -> Iterator[None]:
+    """Keep the disk busy during the block, so that little is left to wait for at the end. Only Linux gains by it."""
+    done = Event()
+
+    def flush() -> None:
+        while sys.platform == "linux" and not done.wait(_FLUSH_SECONDS):
+            sync_tree(folder)
+
+    with ThreadPoolExecutor(1) as background:
+        background.submit(flush)
+        try:
+            yield
+        finally:
+            done.set()
 
 
 def _write_manifest(run: Run, out: Path, header: str) -> None:

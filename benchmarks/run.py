@@ -6,6 +6,7 @@ import tempfile
 from contextlib import chdir
 
 import augmenting
+import collecting
 import learning
 import reading
 import route
@@ -16,12 +17,14 @@ from common import data
 
 QUICK = {
     "server": serving.a_roomful,
+    "collecting": collecting.samples_a_minute,
     "memory": augmenting.in_memory,
     "folders": augmenting.to_folders,
     "training": learning.beside_lenet,
     "symbols": learning.shipped_model,
     "adapting": learning.adapting,
     "ink": reading.ink,
+    "alignment": reading.alignment,
     "photos": reading.pictures,
     "start": scale.start_up,
     "pages": scale.many_readings,

@@ -1,6 +1,7 @@
 """The command that grows a data set."""
 
 import re
+import sys
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -45,6 +46,8 @@ def augment(
     settings = Settings(
         Settings.rotation if rotation is None else rotation, shear, scale, shift, elastic, pen, noise, hand
     )
+    # Numba imports SciPy, if it is there, to look for routines that we do not use. That is a tenth of a whole run.
+    sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
     if preview:
         file, capped = _preview(data, out, settings, seed, size)
         finish(as_json, {"preview": str(file), "capped": capped}, f"Wrote {file}", _capping(capped, rotation))
