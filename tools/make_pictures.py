@@ -1,4 +1,4 @@
-"""Redraws the calculator's pictures and the contact sheet from synthetic handwriting: python docs/make_pictures.py"""
+"""Redraws the calculator's pictures and the contact sheet from synthetic handwriting: python tools/make_pictures.py"""
 
 import io
 import os
@@ -22,7 +22,7 @@ from inkcalc.cli.collect import open_window
 from inkcalc.loading import load
 from inkcalc.symbols import builtin
 
-PICTURES = Path(__file__).with_name("pictures")
+PICTURES = Path(__file__).parents[1] / "docs/pictures"
 LETTERS = {
     "x": [[(0, -22), (20, -5), (38, 22), (58, 40)], [(56, -24), (30, 8), (0, 42)]],
     "y": [[(0, -22), (10, 10), (26, 32)], [(52, -24), (30, 30), (12, 80), (-6, 92)]],

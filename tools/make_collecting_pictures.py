@@ -1,4 +1,4 @@
-"""Redraws the collector's pictures from synthetic handwriting: python docs/make_collecting_pictures.py
+"""Redraws the collector's pictures from synthetic handwriting: python tools/make_collecting_pictures.py
 
 It works the window and Chromium as the tests do.
 """
@@ -22,7 +22,7 @@ from inkcalc.cli.collect import open_window
 from inkcalc.data import store
 from inkcalc.symbols import SETS
 
-PICTURES = Path(__file__).with_name("pictures")
+PICTURES = Path(__file__).parents[1] / "docs/pictures"
 MISLABELLED = {"add": "mul", "lp": "3", "7": "2"}
 
 
