@@ -12,7 +12,7 @@ import numpy as np
 
 from inkcalc import bitmap, seeds
 from inkcalc.augment import originals
-from inkcalc.augment.pen.variants import Pen
+from inkcalc.augment.pen.variants import Drawer
 from inkcalc.augment.settings import Settings, checked_size
 from inkcalc.bitmap import SIZE, Pixels
 from inkcalc.data.dataset import Dataset
@@ -63,9 +63,9 @@ class Augmenter:
         # Samples whose classes have no names have no limits either.
         limits = np.array(list(by_class.values()))[self.labels] if by_class else np.full(len(given), 180.0)
         paths, self._places = originals.paths_of(given, size)
-        self._pen = Pen(paths, np.radians(limits)[np.argsort(self._places)], self.settings, size)
+        self._drawer = Drawer(paths, np.radians(limits)[np.argsort(self._places)], self.settings, size)
         self._dots = np.array([original.is_dot for original in given])
-        self.originals = self._with_dots(self._pen.unchanged[self._places], self._dots)
+        self.originals = self._with_dots(self._drawer.unchanged[self._places], self._dots)
         """The samples themselves, at this size."""
         for at, original in enumerate(given):
             if len(original.image) == size:
@@ -101,7 +101,7 @@ class Augmenter:
 
         def fill(span: tuple[int, int]) -> None:
             part = slice(*span)
-            self._pen.draw(places[part], strengths[part], self._seed, first + span[0], out[part])
+            self._drawer.draw(places[part], strengths[part], self._seed, first + span[0], out[part])
 
         threads = min(self._workers, len(chosen) // _LEAST_PER_THREAD)
         if threads > 1:
@@ -114,7 +114,7 @@ class Augmenter:
     def strokes(self, parents: Sequence[int] | Ints, first: int) -> list[list[Stroke]]:
         """The strokes that those numbered variants are drawn from, in pixels."""
         places = self._places[np.asarray(parents, np.int64)]
-        return self._pen.strokes(places, np.ones(len(places), np.float32), self._seed, seeds.safe(first))
+        return self._drawer.strokes(places, np.ones(len(places), np.float32), self._seed, seeds.safe(first))
 
     def batches(self, size: int = 128) -> Iterator[tuple[Pixels, Ints]]:
         """Endless class-balanced batches of new variants, with their labels."""

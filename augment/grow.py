@@ -69,7 +69,7 @@ def grow(
     if count < len(data.classes):
         raise InkcalcError(f"{source} has {len(data.classes)} classes, so the count must be at least that")
     augmenter = augmenter_for(source, data, settings, seed, size, workers)
-    run = writing.Run(data, augmenter, count, seed)
+    run = writing.Growth(data, augmenter, count, seed)
     if as_arrays:
         writing.arrays(run, out, progress)
         written = count

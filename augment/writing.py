@@ -46,7 +46,7 @@ class Share:
         return f"{self.label}/{self.label}-{number:06d}.png"
 
 
-class Run:
+class Growth:
     """`count` samples from `data`, shared equally among its classes."""
 
     def __init__(self, data: Dataset, augmenter: Augmenter, count: int, seed: int) -> None:
@@ -73,7 +73,7 @@ class Run:
 
 
 def folders(
-    run: Run, out: Path, header: str, shard: tuple[int, int], strokes: bool, workers: int, progress: Progress
+    run: Growth, out: Path, header: str, shard: tuple[int, int], strokes: bool, workers: int, progress: Progress
 ) -> int:
     """Write one shard's files, and the whole run's manifest. Returns how many files."""
 
@@ -112,7 +112,7 @@ def folders(
     return written
 
 
-def arrays(run: Run, out: Path, progress: Progress) -> None:
+def arrays(run: Growth, out: Path, progress: Progress) -> None:
     """Write an NPZ file; docs/formats.md names its arrays."""
     size, samples = run.augmenter.size, run.data.samples
     images = np.empty((run.count, size, size), np.uint8)
@@ -153,7 +153,7 @@ def _flushing(folder: Path) -> Iterator[None]:
             done.set()
 
 
-def _write_manifest(run: Run, out: Path, header: str) -> None:
+def _write_manifest(run: Growth, out: Path, header: str) -> None:
     with (out / manifest.FILE).open("w", encoding="utf-8", newline="\n") as listing:
         listing.write(header)
         for share in run.shares:

@@ -49,7 +49,7 @@ class _Canvas(NamedTuple):
     state: Array
 
 
-class Pen:
+class Drawer:
     """Draws variants of `paths`. `limits` has each symbol's largest rotation in radians."""
 
     def __init__(self, paths: Paths, limits: Array, settings: Settings, size: int) -> None:

@@ -6,7 +6,7 @@ May import: the core and `augment`.
 from pathlib import Path
 
 from inkcalc import limits
-from inkcalc.augment.synthesise.expressions import Expressions
+from inkcalc.augment.synthesise.expressions import FormulaSupply
 from inkcalc.augment.synthesise.formula import formulas_in, single_symbols
 from inkcalc.disk.files import staged
 from inkcalc.disk.outputs import require_free
@@ -29,7 +29,7 @@ def synthesise(
     samples = single_symbols(data) if formulas else [sample for sample in data.samples if sample.strokes]
     if not formulas and not samples:
         raise InkcalcError(f"expressions are built from strokes, and the samples in {source} are only pictures")
-    supply = Expressions(formulas, samples, data.table, seed)
+    supply = FormulaSupply(formulas, samples, data.table, seed)
     with staged(out) as stage:
         for number in range(count):
             ink = supply.one().ink(data.table)

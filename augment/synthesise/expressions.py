@@ -27,7 +27,7 @@ _BRACKETS = (("lbracket", "rbracket"), ("lbrace", "rbrace"), ("bar", "bar"))
 _UNSWAPPED = ("sqrt", "dot", "cdot", "ldots")
 
 
-class Expressions:
+class FormulaSupply:
     """Draws on labelled `formulas`, and on single `samples` that have strokes. Either may be empty.
 
     `made_up` is the share of expressions that come from the grammar, and not from the formulas.

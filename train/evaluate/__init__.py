@@ -26,7 +26,7 @@ from inkcalc.model import READER, Model, named
 from inkcalc.progress import Progress, silent
 from inkcalc.symbols import table_of
 from inkcalc.train import headline
-from inkcalc.train.evaluate.expressions import Problem, lines_in, problems_in, score_expressions
+from inkcalc.train.evaluate.expressions import LabelledExpression, lines_in, problems_in, score_expressions
 from inkcalc.train.evaluate.morphology import Morphology
 from inkcalc.train.reports import pages
 from inkcalc.train.scoring import Classifier, drawings_digest, score
@@ -115,8 +115,8 @@ def _under_changes(accuracy: Callable[[_Change], float], progress: Progress) -> 
     return found
 
 
-def _read(problems: list[Problem], reader: Reader, change: _Change) -> float:
-    def changed(problem: Problem) -> Pixels:
+def _read(problems: list[LabelledExpression], reader: Reader, change: _Change) -> float:
+    def changed(problem: LabelledExpression) -> Pixels:
         return change(problem.picture())
 
     return float(np.mean([problem.solved_by(lines_in(partial(changed, problem), reader)) for problem in problems]))

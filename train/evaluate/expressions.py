@@ -29,7 +29,7 @@ from inkcalc.symbols import SymbolTable, decoded
 
 
 @dataclass
-class Problem:
+class LabelledExpression:
     """A file and what it says. `ink` is None for a photo."""
 
     file: str
@@ -43,7 +43,7 @@ class Problem:
         return [spell(line.tokens) for line in lines] == [spell(tokens) for tokens in self.truth]
 
 
-def problems_in(files: Sequence[Entry], table: SymbolTable) -> list[Problem]:
+def problems_in(files: Sequence[Entry], table: SymbolTable) -> list[LabelledExpression]:
     """InkML files that state their truth, and pictures listed in a labels.tsv with `file` and `truth` columns."""
     named, found = {entry.name: entry for entry in files}, []
     for entry in files:
@@ -53,12 +53,12 @@ def problems_in(files: Sequence[Entry], table: SymbolTable) -> list[Problem]:
                     tree.tokens(ink.labels, ink.edges or [], first, table) for first in tree.roots(ink.edges or [])
                 ]
                 if truth := truth or typed.lines_of(ink.notes.get("truth", "")):
-                    found.append(Problem(entry.name, truth, partial(photos.rendered, ink.strokes), ink))
+                    found.append(LabelledExpression(entry.name, truth, partial(photos.rendered, ink.strokes), ink))
         if entry.base == "labels.tsv":
             for row in csv.DictReader(decoded(entry.read(), entry.name).splitlines(), delimiter="\t"):
                 shown = named.get(f"{entry.folder}/{row.get('file')}".lstrip("/"))
                 if shown and shown.suffix in pictures.SUFFIXES and row.get("truth"):
-                    found.append(Problem(shown.name, typed.lines_of(row["truth"]), partial(_colours, shown)))
+                    found.append(LabelledExpression(shown.name, typed.lines_of(row["truth"]), partial(_colours, shown)))
     return found
 
 
@@ -69,7 +69,7 @@ def lines_in(picture: Callable[[], Pixels], reader: Reader) -> list[Line]:
         return []
 
 
-def score_expressions(problems: Sequence[Problem], reader: Reader, progress: Progress) -> dict[str, Any]:
+def score_expressions(problems: Sequence[LabelledExpression], reader: Reader, progress: Progress) -> dict[str, Any]:
     """Shares that are right: of symbols (grouped; grouped and named), and of expressions (tree; everything)."""
     tally, misread, seconds = Counter[str](), [], []
     for done, problem in enumerate(problems, 1):

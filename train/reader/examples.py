@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from inkcalc import seeds
 from inkcalc.augment.synthesise.distort import reorder
-from inkcalc.augment.synthesise.expressions import Expressions
+from inkcalc.augment.synthesise.expressions import FormulaSupply
 from inkcalc.augment.synthesise.formula import Formula
 from inkcalc.calc.read.features import JUNK, STRAY, stroke_inputs, symbol_inputs
 from inkcalc.maths import tree
@@ -25,7 +25,7 @@ _LONGEST = 56
 class Examples:
     """`pen` supplies expressions as written; `traced` supplies them as traced from pictures."""
 
-    def __init__(self, pen: Expressions, traced: Expressions, classes: Sequence[str], seed: int) -> None:
+    def __init__(self, pen: FormulaSupply, traced: FormulaSupply, classes: Sequence[str], seed: int) -> None:
         self._pen, self._traced, self._rng = pen, traced, seeds.generator(seed)
         self._number = {label: index for index, label in enumerate(classes)}
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from inkcalc import model, seeds
-from inkcalc.augment.synthesise.expressions import Expressions
+from inkcalc.augment.synthesise.expressions import FormulaSupply
 from inkcalc.augment.synthesise.formula import Formula, formulas_in, single_symbols
 from inkcalc.calc.read.features import JUNK, STRAY
 from inkcalc.calc.read.prior import Prior
@@ -42,10 +42,10 @@ def train_reader(
     samples, rng = single_symbols(data), seeds.generator(seed)
     progress("Tracing the training ink", 0, 1)
     traced = [made for formula in formulas if (made := traced_formula(formula, rng))]
-    pen = Expressions(formulas, samples, data.table, seed)
+    pen = FormulaSupply(formulas, samples, data.table, seed)
     glyphs = [traced_sample(sample, rng) for sample in samples] + traced_bitmaps(data, rng)
     # People photograph school sums far more than CROHME has them.
-    pictured = Expressions(traced, glyphs, data.table, seed + 1, made_up=0.45)
+    pictured = FormulaSupply(traced, glyphs, data.table, seed + 1, made_up=0.45)
     progress("Tracing the training ink", 1, 1)
     classes = [*data.table.ordered(pen.bank.glyphs), STRAY, JUNK]
     start = base.folder / model.READER if base and (base.folder / model.READER).is_dir() else None
@@ -76,7 +76,7 @@ def save_network(network: Grouping | Layout, out: Path, name: str) -> None:
 
 
 def save_prior(
-    formulas: Sequence[Formula], supply: Expressions, classes: list[str], table: SymbolTable, out: Path, made: int
+    formulas: Sequence[Formula], supply: FormulaSupply, classes: list[str], table: SymbolTable, out: Path, made: int
 ) -> None:
     """Each distinct real expression counts once, beside `made` augmented and synthetic ones."""
     distinct = {formula.ink(table).notes["truth"]: formula for formula in formulas}

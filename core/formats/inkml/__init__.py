@@ -16,7 +16,7 @@ from inkcalc import limits
 from inkcalc.data.pen import Pen
 from inkcalc.errors import InkcalcError
 from inkcalc.formats.inkml.traces import formats_of, values_of
-from inkcalc.formats.inkml.views import Piece, Views, covers
+from inkcalc.formats.inkml.views import TracePart, Views, covers
 from inkcalc.maths import mathml, tree
 from inkcalc.strokes import Floats, Stroke, checked
 from inkcalc.symbols import SymbolTable, builtin, folder_name
@@ -154,7 +154,7 @@ def _write_traces(root: Element, ink: Ink) -> None:
         SubElement(root, "trace", id=str(index)).text = text
 
 
-def _read_truth(root: Element, views: Views, strokes: list[Piece], ink: Ink, table: SymbolTable) -> None:
+def _read_truth(root: Element, views: Views, strokes: list[TracePart], ink: Ink, table: SymbolTable) -> None:
     of_trace = defaultdict(list)
     for index, stroke in enumerate(strokes):
         of_trace[stroke.trace].append(index)

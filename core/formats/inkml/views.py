@@ -11,7 +11,7 @@ from inkcalc.formats.inkml.traces import id_of
 _TRACE_DATA = ("trace", "tracegroup", "traceview")
 
 
-class Piece(NamedTuple):
+class TracePart(NamedTuple):
     """The points from `start` up to `stop` of a trace."""
 
     trace: Element
@@ -29,26 +29,26 @@ class Views:
         self._named.pop("", None)
         self._steps = 0
 
-    def strokes(self) -> list[Piece]:
+    def strokes(self) -> list[TracePart]:
         """The ink in the file's order, cut wherever a view begins or ends inside a trace."""
         defined = {element for block in self._root.iter("definitions") for element in block.iter()}
         standing = [element for tag in ("trace", "traceview") for element in self._root.iter(tag)]
         shown = [piece for element in standing if element not in defined for piece in self.pieces(element)]
-        by_trace: dict[Element, set[Piece]] = {}
+        by_trace: dict[Element, set[TracePart]] = {}
         for piece in shown:
             by_trace.setdefault(piece.trace, set()).add(piece)
-        strokes: list[Piece] = []
+        strokes: list[TracePart] = []
         for trace, pieces in by_trace.items():
             cuts = sorted({at for piece in pieces for at in (piece.start, piece.stop)})
             if len(strokes) + len(cuts) - 1 > limits.STROKES:
                 raise InkcalcError(f"more than {limits.STROKES:,} strokes")
-            between = (Piece(trace, start, stop) for start, stop in pairwise(cuts))
+            between = (TracePart(trace, start, stop) for start, stop in pairwise(cuts))
             strokes += [one for one in between if any(covers(piece, one) for piece in pieces)]
         return strokes
 
     def pieces(
         self, element: Element, first: tuple[int, ...] = (), last: tuple[int, ...] = (), depth: int = 0
-    ) -> list[Piece]:
+    ) -> list[TracePart]:
         """The points of a trace, group or view. `first` and `last` count from 1, a number for each level."""
         self._steps += 1
         if depth > limits.INKML_NESTING or self._steps > limits.POINTS:
@@ -56,7 +56,7 @@ class Views:
         if element.tag == "trace":
             length = self._lengths.get(element, 0)
             start, stop = first[0] - 1 if first else 0, min(last[0], length) if last else length
-            return [Piece(element, start, stop)] if start < stop else []
+            return [TracePart(element, start, stop)] if start < stop else []
         if element.tag == "traceview" and "traceDataRef" in element.attrib:
             target = self._named.get(element.attrib["traceDataRef"].lstrip("#"))
             if target is None or (target.tag != "trace" and element in target):
@@ -73,7 +73,7 @@ class Views:
         ]
 
 
-def covers(outer: Piece, inner: Piece) -> bool:
+def covers(outer: TracePart, inner: TracePart) -> bool:
     return outer.start <= inner.start and inner.stop <= outer.stop
 
 
