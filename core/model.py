@@ -76,6 +76,11 @@ class Model:
         return np.concatenate(scores), np.concatenate(features)
 
     def _outputs(self, images: Pixels) -> Iterator[list[Floats]]:
+        if images.dtype.kind not in "iu" or images.shape[1:] not in ((SIZE, SIZE), (SIZE, SIZE, 1), (SIZE * SIZE,)):
+            raise InkcalcError(
+                f"a model takes bitmaps as whole numbers from 0 to 255, of shape (samples, {SIZE}, {SIZE}), and these "
+                f"are {images.dtype} of shape {images.shape}; Augmenter(pictures).originals makes bitmaps of others"
+            )
         for start in range(0, len(images), _BATCH):
             outputs = self._network(pixels=inputs_of(images[start : start + _BATCH]))
             if len(outputs) != 2 or outputs[0].shape[1:] != (len(self.classes),):

@@ -3,7 +3,7 @@ import pytest
 from helpers import run
 from scipy import stats
 
-from inkcalc import Dataset, evaluate, load, model
+from inkcalc import Dataset, InkcalcError, evaluate, load, model
 from inkcalc.data.dataset import Sample
 from inkcalc.train import headline
 from inkcalc.train.scoring import Scored, score
@@ -56,6 +56,14 @@ def test_evaluate_scores_only_a_test_part(data, tmp_path):
     (data / "7").rename(tmp_path / "set/test/7")
     data.rename(tmp_path / "set/train")
     assert evaluate("set")["count"] == 12
+
+
+@pytest.mark.parametrize(
+    "images", [np.zeros((2, 28, 28)), np.zeros((1, 56, 56), np.uint8), np.zeros((28, 28), np.uint8)]
+)
+def test_a_model_refuses_what_is_not_bitmaps(images):
+    with pytest.raises(InkcalcError, match="takes bitmaps"):
+        model.shipped().scores(images)
 
 
 def test_the_shipped_classifier_reads_crohme_2013(real):
