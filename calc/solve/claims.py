@@ -157,7 +157,7 @@ def _rounds_to(value: Value, claim: Side, sign: str, may_estimate: bool) -> Agre
     places = len(decimals) or len(whole.rstrip("0")) - len(whole)
     size = numeric.precise().number(literal.text)
     last_place = (abs(written) / size if size else 1) * numeric.precise().number(10) ** -places
-    is_rounded = abs(truth - written) <= last_place * (0.5 + 1e-12)
+    is_rounded = abs(truth - written) <= last_place * (0.5 + numeric.ROUGH_AGREEMENT)
     if literal.kind == "cut off":
         is_rounded = is_rounded or (0 <= abs(truth) - abs(written) < last_place and truth * written >= 0)
     elif sign != ABOUT:

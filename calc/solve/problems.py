@@ -26,7 +26,7 @@ _MOST_LISTED = 6
 """Of solutions that have no end and no pattern, those nearest zero."""
 
 
-class Problem:
+class Equations:
     """What some lines say together, in one scope."""
 
     def __init__(self, statements: Sequence[Statement], scope: Scope) -> None:

@@ -34,7 +34,7 @@ _X_BETWEEN_NUMBERS = r"(?<=[\d)}%!°])[xX](?=[\d(⁄√π])"
 _A_POINT = r"[(\[{❴]-?\d+,\d+[)\]}❵]"
 
 
-class Expressions:
+class ExpressionParser:
     """`functions` gives the number of arguments of each that the page defined: 0 for a formula, -1 for a value."""
 
     def __init__(self, cursor: Cursor, functions: Mapping[str, int]) -> None:
@@ -104,26 +104,31 @@ class Expressions:
     def _divisor(self, sign: str, first: int, links: list[Syntax]) -> Syntax:
         """After ÷, a whole slash fraction."""
         cursor, start = self.cursor, self.cursor.index
-        divisor = self._monomial(first, sign == "/" and links[-1].parts[0].kind == "number")
+        divisor = self._monomial(first, sign, links[-1].parts[0])
         if sign == "/" or cursor.peek() != "/":
             return divisor
         if "/" not in cursor.shape[first:start] and not cursor.assumes("slash", usually=True):
             cursor.show(first)
             return divisor
         at = cursor.take().at
-        below = self._monomial(start, divisor.kind == "number")
+        below = self._monomial(start, "/", divisor)
         cursor.show(start)
         return Syntax("frac", at, (divisor, below))
 
-    def _monomial(self, first: int, under_a_number: bool) -> Syntax:
+    def _monomial(self, first: int, sign: str, dividend: Syntax) -> Syntax:
         """`6x²÷2x` divides by 2x, but `6÷2(1+2)` and `1/2x` by 2."""
         cursor, start = self.cursor, self.cursor.index
         links = [("*", self.signed())]
         if not self.starts_a_factor() or cursor.sees(_X_BETWEEN_NUMBERS):
             return links[0][1]
         is_a_number = not links[0][1].letters()
-        ends_here = cursor.peek() in (*_NAMED, *_OPERATORS) or (is_a_number and cursor.peek() in CLOSERS)
-        if not cursor.assumes("divisor", usually=not ends_here and not (under_a_number and is_a_number)):
+        if cursor.peek() in (*_NAMED, *_OPERATORS):
+            ends_here = True
+        elif sign == "/":
+            ends_here = is_a_number and (dividend.kind == "number" or cursor.peek() in CLOSERS)
+        else:
+            ends_here = is_a_number and cursor.peek() in CLOSERS and not cursor.sees(rf"\([^()]*{LETTER}")
+        if not cursor.assumes("divisor", usually=not ends_here):
             cursor.show(first)
             return links[0][1]
         while self.starts_a_factor() and not cursor.sees(r"(?<=\d)[xX]\d"):
@@ -228,7 +233,10 @@ class Expressions:
 
     def listed(self, commas_separate: bool = True) -> tuple[Syntax, ...]:
         """What stands in the brackets that open here."""
-        cursor, opener = self.cursor, self.cursor.take()
+        cursor = self.cursor
+        if not commas_separate and (pair := cursor.sees(r"[(\[](-?[1-9]\d*,[1-9]\d*)[)\]]")):
+            cursor.notes.append(f"{pair[1]} is read as one number, {pair[1].replace(',', '.')}")
+        opener = cursor.take()
         cursor.open.append("list" if commas_separate else opener.text)
         found = [self.terms()]
         while commas_separate and cursor.skip(","):
@@ -249,7 +257,8 @@ class Expressions:
             return found
         if cursor.sees(STARTS_A_NUMBER):
             return number(cursor, in_a_list=cursor.open[-1:] == ["list"])
-        if cursor.takes(r"\?+|□|_+(?![{\w])|\[\]|\(\)"):
+        is_short_sum = text == r"\ldots" and "=" in cursor.shape and len(re.findall(r"[\w.]+", cursor.shape)) == 2
+        if cursor.takes(r"\?+|□|_+(?![{\w])|\[\]|\(\)") or (is_short_sum and cursor.takes("…+")):
             return Syntax("letter", at, text=BLANK)
         if text in CLOSERS:
             self._refuse_points()
@@ -270,17 +279,14 @@ class Expressions:
         raise cursor.unexpected()
 
     def _refuse_points(self) -> None:
-        """`(3,4)` is a decimal only beside other numbers."""
+        """`(3,4)` is a decimal only beside other numbers, or under a root."""
         cursor = self.cursor
-        if not (point := cursor.sees(_A_POINT)):
+        if not (point := cursor.sees(_A_POINT)) or cursor.sees(r"(?<=√)|(?<=√\{)"):
             return
-        decimal = point[0][1:-1].replace(",", ".")
         if not re.search(r"\d", re.sub(_A_POINT.replace(",", ",-?"), "", cursor.shape)):
-            raise Refusal(
-                f"({point[0][1:-1]}) could be a point or {decimal}; write {decimal} for the number", cursor.at
-            )
-        if not re.search(r"\D0,|,0\d", point[0]):
-            cursor.notes.append(f"{point[0]} is read as {decimal}, not as a point")
+            decimal = point[0][1:-1].replace(",", ".")
+            message = f"({point[0][1:-1]}) could be a point or {decimal}; write {decimal} for the number"
+            raise Refusal(message, cursor.at)
 
     def _one_digit(self) -> Syntax:
         """LaTeX's `\\frac12`."""

@@ -21,7 +21,7 @@ from inkcalc.calc.syntax.words import is_word
 from inkcalc.maths.glyphs import DEGREE, SPACE, glyph_of
 
 if TYPE_CHECKING:
-    from inkcalc.calc.syntax.expressions import Expressions
+    from inkcalc.calc.syntax.expressions import ExpressionParser
 
 USUAL_FUNCTIONS = ("f", "g", "h")
 
@@ -39,9 +39,15 @@ _MINUS_ONE = r"\^(?:\{-1\}|\(-1\)|-1(?=\())"
 
 def counting(cursor: Cursor) -> Syntax | None:
     """`5C2`, `⁵C₂`, `C(5,2)` and `C_5^2`, and the same with P."""
-    if "C" not in cursor.shape and "P" not in cursor.shape:
+    if not re.search("[CPcp]", cursor.shape):
         return None
     at = cursor.at
+    # A handwritten C is hard to tell from c.
+    small = cursor.sees(r"(?<![\^_])(\d+)([cp])(\d+)(?![.,]?\d)")
+    if small and int(small[1]) >= int(small[3]) and cursor.shape.count(small[2]) == 1:
+        cursor.index = small.end()
+        cursor.notes.append(f"{small[0]} is read as {small[0].upper()}")
+        return Syntax(f"n{small[2].upper()}r", at, (numeral(small[1], at), numeral(small[3], at)))
     for pattern in _COUNTING:
         if match := cursor.takes(pattern):
             found = match.groupdict()
@@ -55,7 +61,7 @@ def counting(cursor: Cursor) -> Syntax | None:
     return None
 
 
-def letter(grammar: "Expressions") -> Syntax:
+def letter(grammar: "ExpressionParser") -> Syntax:
     cursor, token = grammar.cursor, grammar.cursor.take()
     if is_word(token.text):
         return Syntax("word", token.at, text=glyph_of(token.text))
@@ -71,7 +77,7 @@ def letter(grammar: "Expressions") -> Syntax:
     return Syntax("letter", token.at, text=name)
 
 
-def letter_or_call(grammar: "Expressions") -> Syntax:
+def letter_or_call(grammar: "ExpressionParser") -> Syntax:
     """A `call` holds its arguments. It stands in a `prime` or an `inverse` for `f'(2)` and `f⁻¹(2)`."""
     cursor, first = grammar.cursor, grammar.cursor.index
     node = letter(grammar)
@@ -107,7 +113,7 @@ def _with_lost_power(cursor: Cursor, node: Syntax) -> Syntax:
     return Syntax("^", power.at, (node, numeral(power.text, power.at)))
 
 
-def function(grammar: "Expressions") -> Syntax:
+def function(grammar: "ExpressionParser") -> Syntax:
     cursor, token = grammar.cursor, grammar.cursor.take()
     name, at = token.text[1:], token.at
     if name not in FUNCTIONS:
@@ -138,7 +144,7 @@ def function(grammar: "Expressions") -> Syntax:
     return Syntax("^", at, (node, scripts["^"])) if "^" in scripts else node
 
 
-def _arguments(grammar: "Expressions", name: str, at: int) -> tuple[Syntax, ...]:
+def _arguments(grammar: "ExpressionParser", name: str, at: int) -> tuple[Syntax, ...]:
     least, most = ARGUMENT_COUNTS[name]
     found = grammar.listed(commas_separate=most > 1) if grammar.cursor.sees(r"[(\[{❴]") else ()
     if not least <= len(found) <= most:
@@ -178,7 +184,7 @@ def _takes_an_unraised_minus_one(cursor: Cursor) -> bool:
     return True
 
 
-def _argument(grammar: "Expressions") -> Syntax:
+def _argument(grammar: "ExpressionParser") -> Syntax:
     """Without brackets, an implied product up to the next function: the 2x of `sin 2x cos x`."""
     cursor, first = grammar.cursor, grammar.cursor.index
     if cursor.peek() in ("(", "[", "{"):

@@ -89,7 +89,7 @@ def numeral(text: str, at: int) -> Syntax:
 
 @lru_cache(maxsize=1024)
 def is_letter(text: str) -> bool:
-    return text.startswith(r"\mathrm") or (text != r"\pi" and len(glyph := glyph_of(text)) == 1 and glyph.isalpha())
+    return text.startswith(r"\mathrm{") or (text != r"\pi" and len(glyph := glyph_of(text)) == 1 and glyph.isalpha())
 
 
 def is_digit(text: str) -> bool:

@@ -8,7 +8,7 @@ from inkcalc.calc.syntax.nodes import Refusal, Syntax, joined, numeral
 from inkcalc.maths.glyphs import SPACE
 
 if TYPE_CHECKING:
-    from inkcalc.calc.syntax.expressions import Expressions
+    from inkcalc.calc.syntax.expressions import ExpressionParser
 
 DIFFERENTIAL = rf"[·*]?d{LETTER}"
 SIDE = r"\^[{(][-+][})]|\^?[-+](?=[})])|(?<=→\d)\^[-+]"
@@ -30,7 +30,7 @@ def primes(cursor: Cursor, is_function: bool = False) -> int:
     return int(order[1]) if order else 0
 
 
-def derivative(grammar: "Expressions") -> Syntax | None:
+def derivative(grammar: "ExpressionParser") -> Syntax | None:
     """`d/dx`, `dy/dx` and `d(x²)/dx`, with a slash or a bar, of any order."""
     cursor, at = grammar.cursor, grammar.cursor.at
     if not cursor.sees(r"(⁄\{|\()?[d∂]"):
@@ -54,7 +54,7 @@ def derivative(grammar: "Expressions") -> Syntax | None:
     return Syntax("derivative", at, (body, by, numeral(match["order"] or "1", at)))
 
 
-def operator(grammar: "Expressions") -> Syntax:
+def operator(grammar: "ExpressionParser") -> Syntax:
     token = grammar.cursor.take()
     if token.text == r"\int":
         return _integral(grammar, token.at)
@@ -63,7 +63,7 @@ def operator(grammar: "Expressions") -> Syntax:
     return _series(grammar, token.text[1:], token.at)
 
 
-def scripts(grammar: "Expressions") -> dict[str, Syntax]:
+def scripts(grammar: "ExpressionParser") -> dict[str, Syntax]:
     cursor = grammar.cursor
     found: dict[str, Syntax] = {}
     while cursor.peek() in ("_", "^") and cursor.peek() not in found:
@@ -73,7 +73,7 @@ def scripts(grammar: "Expressions") -> dict[str, Syntax]:
     return found
 
 
-def between_limits(grammar: "Expressions", bracket: Syntax) -> Syntax:
+def between_limits(grammar: "ExpressionParser", bracket: Syntax) -> Syntax:
     """`[x²]_0^3`, as a definite integral is worked by hand."""
     cursor, at = grammar.cursor, grammar.cursor.at
     if cursor.peek(-1) != "]" or not cursor.sees(r"_|\^(\{[^{}]*\}|\w+)_"):
@@ -84,7 +84,7 @@ def between_limits(grammar: "Expressions", bracket: Syntax) -> Syntax:
     return Syntax("between", at, (bracket, Syntax("letter", at), ends["_"], ends["^"]))
 
 
-def _script(grammar: "Expressions") -> Syntax:
+def _script(grammar: "ExpressionParser") -> Syntax:
     """A lone letter takes no subscript or argument here: the a of `∫_a^b(x+1)dx`."""
     cursor = grammar.cursor
     if cursor.takes(LETTER):
@@ -96,7 +96,7 @@ def _letter_at(cursor: Cursor, index: int) -> Syntax:
     return Syntax("letter", cursor.tokens[index].at, text=cursor.tokens[index].text)
 
 
-def _body(grammar: "Expressions", letter: Syntax, ends_with_its_bracket: bool = False) -> Syntax:
+def _body(grammar: "ExpressionParser", letter: Syntax, ends_with_its_bracket: bool = False) -> Syntax:
     """The next product. `d/dx x²+3x` goes on over terms that have the letter, though books would not."""
     cursor, first = grammar.cursor, grammar.cursor.index
     cursor.skip(SPACE)
@@ -116,7 +116,7 @@ def _body(grammar: "Expressions", letter: Syntax, ends_with_its_bracket: bool = 
     return body
 
 
-def _integral(grammar: "Expressions", at: int) -> Syntax:
+def _integral(grammar: "ExpressionParser", at: int) -> Syntax:
     cursor, ends = grammar.cursor, scripts(grammar)
     one = numeral("1", at)
     cursor.open.append(r"\int")
@@ -137,7 +137,7 @@ def _integral(grammar: "Expressions", at: int) -> Syntax:
     return Syntax("int", at, (body, letter, *(ends[mark] for mark in "_^" if ends)))
 
 
-def _limit(grammar: "Expressions", at: int) -> Syntax:
+def _limit(grammar: "ExpressionParser", at: int) -> Syntax:
     """The node's text is the side that the letter comes from, if only one."""
     cursor = grammar.cursor
     if not (start := cursor.takes(rf"_?([{{(]?)({LETTER})→")):
@@ -153,7 +153,7 @@ def _limit(grammar: "Expressions", at: int) -> Syntax:
     return Syntax("lim", at, (_body(grammar, letter), letter, target), side[0].strip("^{}()") if side else "")
 
 
-def _series(grammar: "Expressions", name: str, at: int) -> Syntax:
+def _series(grammar: "ExpressionParser", name: str, at: int) -> Syntax:
     cursor = grammar.cursor
     refusal = Refusal(f"{'∑' if name == 'sum' else '∏'} needs limits such as k=1 and 10", at)
     end = grammar.argument(lambda: _script(grammar)) if cursor.skip("^") else None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from inkcalc import limits
 from inkcalc.calc.syntax import named
 from inkcalc.calc.syntax.cursor import LETTER, Cursor
-from inkcalc.calc.syntax.expressions import Expressions
+from inkcalc.calc.syntax.expressions import ExpressionParser
 from inkcalc.calc.syntax.nodes import COMPARISONS, OVER, SIGNS, TIMES, Refusal, Syntax, is_letter, joined, numeral
 from inkcalc.calc.syntax.words import AND, OR, REMAINDER, UNITS, is_word, with_words
 from inkcalc.maths import notation
@@ -93,7 +93,7 @@ def _statement(tokens: Sequence[Token], functions: Mapping[str, int], habit: str
     spelled, products = with_words(tokens, functions)
     cursor = Cursor(spelled, habit)
     _set_aside_any_remark(cursor)
-    grammar = Expressions(cursor, functions)
+    grammar = ExpressionParser(cursor, functions)
     numbered = _takes_a_question_number(cursor)
     follows = cursor.skip(*_ARROWS)
     while glyph_of(cursor.peek()).lower() in _INSTRUCTIONS and cursor.peek(1) not in ("", "="):
@@ -112,7 +112,9 @@ def _statement(tokens: Sequence[Token], functions: Mapping[str, int], habit: str
     if cursor.peek():
         raise cursor.unexpected()
     notes = [*cursor.notes, *(f"{run} is read as {'·'.join(run)}" for run in products)]
-    return Statement(tuple(chains), either, numbered, follows, tuple(step_starts), tuple(notes), cursor, habit)
+    return Statement(
+        tuple(chains), either, numbered, follows, tuple(step_starts), tuple(dict.fromkeys(notes)), cursor, habit
+    )
 
 
 def _set_aside_any_remark(cursor: Cursor) -> None:
@@ -154,7 +156,7 @@ def _takes_a_question_number(cursor: Cursor) -> bool:
     return found
 
 
-def _chain(grammar: Expressions, may_continue: bool = False) -> Syntax:
+def _chain(grammar: ExpressionParser, may_continue: bool = False) -> Syntax:
     cursor = grammar.cursor
     if may_continue and cursor.peek() in ("=", r"\approx") and cursor.peek(1):
         first = Syntax("above", cursor.at)
@@ -170,7 +172,7 @@ def _chain(grammar: Expressions, may_continue: bool = False) -> Syntax:
     return Syntax("chain", first.at, tuple(links))
 
 
-def _function_head(grammar: Expressions) -> Syntax | None:
+def _function_head(grammar: ExpressionParser) -> Syntax | None:
     """The `p(x)` of `p(x)=x²-1`. Any letter can name a function, if the other side uses the arguments."""
     cursor = grammar.cursor
     if not (match := cursor.sees(_DEFINITION)) or not (is_letter(cursor.peek()) or is_word(cursor.peek())):
@@ -184,16 +186,16 @@ def _function_head(grammar: Expressions) -> Syntax | None:
 
 def _with_remainder(cursor: Cursor) -> Syntax | None:
     """The `3 r 2` of `17÷5=3r2`."""
-    at, match = cursor.at, cursor.sees(r"(\d+)(?:[rR]\.?|…+|¤)(\d+)$")
+    at, match = cursor.at, cursor.sees(r"(\d+),?\(?(?:[rR]\.?|…+|¤)(\d+)\)?(?=$|=)")
     if not match or not re.search("[÷/:⁄]|^=$", cursor.shape[: cursor.index]):
         return None
-    if "¤" in match[0] and cursor.tokens[match.end(1)].text != REMAINDER:
+    if "¤" in match[0] and cursor.tokens[match.start(2) - 1].text != REMAINDER:
         return None
     cursor.index = match.end()
     return Syntax("remainder", at, (numeral(match[1], at), numeral(match[2], at)))
 
 
-def _point(grammar: Expressions) -> list[Syntax]:
+def _point(grammar: ExpressionParser) -> list[Syntax]:
     """`(x,y)=(6,4)` as x=6, y=4."""
     cursor = grammar.cursor
     if not cursor.sees(rf"\({LETTER}(, ?{LETTER})+\)=\("):

@@ -76,14 +76,17 @@ def with_words(tokens: Sequence[Token], defined: Container[str]) -> tuple[list[T
 def _pieces(run: str, following: str, line: str) -> list[tuple[int, str]]:
     """The tokens that a run of letters spells, each with its offset in the run."""
     lowered = run.lower()
-    if following in ("(", "{") and lowered in _BEFORE_A_BRACKET:
+    is_an_inverse = lowered[1:] in INVERTIBLE and following != "¤" and "atan2(" not in line  # but not a·sin θ
+    if (following in ("(", "{") or is_an_inverse) and lowered in _BEFORE_A_BRACKET:
         return [(0, "\\" + _BEFORE_A_BRACKET[lowered])]
     if lowered in _WHOLE_WORDS:
         return [(0, _WHOLE_WORDS[lowered])]
-    if unspaced := re.fullmatch("(or|and|of)[a-z]", run):  # ink has no spaces: x=2orx=3
+    if unspaced := re.fullmatch("(or|and|of)[abntxyz]", run):  # ink has no spaces: x=2orx=3
         return [(0, _WHOLE_WORDS[unspaced[1]]), (len(run) - 1, run[-1])]
     word = [(0, rf"\text{{{run}}}")]
     if run in _LOOK_LIKE_PRODUCTS or (lowered == "cost" and not re.search(_SIGNS_OF_COS_T, line)):
+        return word
+    if run == "atan" and following == "2":  # atan2(y, x)
         return word
     pieces, end = [], 0
     for name in _NAME.finditer(run):

@@ -12,6 +12,7 @@ VALUES = {
     "max(2,7)": 7, "floor(2.5)": 2, "floor(2,5)": 2, r"\lceil 2.1\rceil": 3, "round(2.567,2)": 2.57, "mean(2,4)": 3,
     "median(1,5,3)": 3, "17 mod 5": 2, "sin^-1(0.5)/π": 1 / 6, "tan⁻¹(1)/π": 0.25, "5C2": 10, "6P2": 30, "⁵C₂": 10,
     r"\binom{6}{2}": 15, "25% of 80": 20, "1/2 of 10": 5, "i^2": -1, "what is 2+2?": 4, "area=3×4; area+1": 13,
+    "7c3": 35, "atan1/π": 0.25, "sqrt(2,25)": 1.5, "6(x+1)÷2(x+1)": 3, "3+...=7": 4,
     "cost=5; cost×2": 10, "AB=5; BC=3; AB+BC": 8, "l=2; w=3; h=4; lwh": 24,
     # numbers
     "1/2 ÷ 1/4": 2, "1/2 / 1/4": 2, "2 1/2": 2.5, "3 ÷ 1 1/2": 2, "5-2 1/2": 2.5, r"2\frac12": 2.5, "1 200/4": 300,
@@ -36,7 +37,7 @@ RESULTS = {
     "x=2, y=3": "x = 2, y = 3", "x+y=10,2x-y=2": "x = 4, y = 6", "3x+2y=7 (1); x-y=-1 (2)": "x = 1, y = 2",
 }  # fmt: skip
 MARKS = {
-    "17÷5=3r2": "correct: 3 r 2", "23÷4=4 R 7": "wrong, it is 5 r 3", "4!=20": "wrong, it is 24",
+    "17÷5=3r2": "correct: 3 r 2", "23÷4=4 (R7)": "wrong, it is 5 r 3", "4!=20": "wrong, it is 24",
     r"2\frac{3}{4}+1\frac{1}{2}=3\frac{5}{4}=4\frac{1}{4}": "correct", "π=3.14": "correct to the places written",
     "2/3=0.667": "correct to the places written", "2/3≈0.67": "correct", "2/3=0.67 (2 d.p.)": "correct",
     "2/3=0.66": "wrong", "10/3=3": "wrong", "1.2×1.2=1.4": "wrong", "π=22/7": "wrong", "π≈22/7": "correct",
@@ -52,6 +53,7 @@ HABITS = {
 REFUSALS = {
     "(3,4)": "point", "(1,2)+(3,4)": "point", "[1,2]": "point", "stdev(1,2)": "stdev", "3 apples+2": "apples",
     "two+two": "two", "5cm+3cm": "unit", "sech(0)": "sech", "1+2+...+9": "…", "f(3)": "not defined",
+    "10% off 80": "off", "atan2(1,1)": "atan", "1+2+...+9=45": "…",
     "arcsin(2)": "from -1 to 1",
 }  # fmt: skip
 IN_INK = {

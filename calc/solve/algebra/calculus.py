@@ -19,7 +19,10 @@ from inkcalc.calc.syntax.nodes import Refusal
 _QUADRATURE_DIGITS = 24
 _AGREEMENT = 1e-7
 """How closely quadrature must match an exact integral. It keeps only some of its digits beside a singularity."""
-_SHOWN_DIGITS = 1e-11
+_FADED_AGREEMENT = 1e-4
+_SETTLED = 1e-3
+"""A piece that changes by more than this share when the digits are doubled diverges."""
+_NEGLIGIBLE = 1e-15
 _SLOPE_SAMPLES = 12
 _MOST_PIECES = 60
 _PIECE_LENGTH = 4
@@ -76,11 +79,11 @@ def _fades_to(body: Term, name: str, ends: list[Real], expected: Real) -> bool:
     fading = term_of(sympy.exp(-((2 * symbol(name) / _MOST_PIECES) ** 8)))
     low, high = (max(-_MOST_PIECES, min(end, _MOST_PIECES)) + 0 * expected for end in ends)
     faded = _quadrature(body * fading, name, low, high)[0]
-    return faded is not None and numeric.are_close(faded, expected, 1e-4)
+    return faded is not None and numeric.are_close(faded, expected, _FADED_AGREEMENT)
 
 
 def _agree(one: Real, other: Real) -> bool:
-    return bool(abs(one - other) <= _AGREEMENT * max(abs(one), abs(other)) + 1e-15)
+    return bool(abs(one - other) <= _AGREEMENT * max(abs(one), abs(other)) + _NEGLIGIBLE)
 
 
 def _is_slope(slope: Term, curve: Term, name: str) -> bool:
@@ -90,7 +93,8 @@ def _is_slope(slope: Term, curve: Term, name: str) -> bool:
     nearest = sorted(points, key=lambda sample: max(map(abs, sample[0].values())))[:_SLOPE_SAMPLES]
     for point, (expected, height, _) in nearest:
         measured = numeric.slope(evaluate, point, name)
-        if measured is None or abs(measured - expected) > 1e-12 * abs(expected) + 1e-25 * (1 + abs(height)):
+        leeway = numeric.ROUGH_AGREEMENT * abs(expected) + numeric.AGREEMENT * (1 + abs(height))
+        if measured is None or abs(measured - expected) > leeway:
             return False
     return bool(nearest)
 
@@ -134,9 +138,8 @@ def _general_integral(body: Term, name: str, low: Term, high: Term) -> Term:
     if value is None:
         raise Refusal(UNCONFIRMED)
     found = term_of(value.replace(sympy.Piecewise, lambda *cases: cases[0][0]))
-    others = sorted((body.letters - {name}) | low.letters | high.letters)
-    for start in (7, 23):
-        numbers = {other: constant(sympy.Rational(start + 4 * index, 10)) for index, other in enumerate(others)}
+    for turn in range(2):
+        numbers = numeric.stand_ins((body.letters - {name}) | low.letters | high.letters, turn)
         ends = [real_of(exact(end.replaced(numbers))) for end in (low, high)]
         inner = body.replaced({other: number for other, number in numbers.items() if other != name})
         rough, expected = _quadrature(inner, name, ends[0], ends[1])[0], numeric.evaluator(found.replaced(numbers))({})
@@ -159,12 +162,12 @@ def _quadrature(body: Term, name: str, low: Real, high: Real) -> tuple[Real | No
         coarse, fine = (
             _piece(body, name, start, end, digits) for digits in (_QUADRATURE_DIGITS, 2 * _QUADRATURE_DIGITS)
         )
-        if abs(coarse - fine) > 1e-3 * abs(fine) + 1e-15:
+        if abs(coarse - fine) > _SETTLED * abs(fine) + _NEGLIGIBLE:
             return None, False
         total, error, size = total + fine, error + abs(coarse - fine), size + abs(fine)
-    if abs(total) < 1e-14 * size:
+    if abs(total) < numeric.FLOAT_ROUNDING * size:
         return 0 * total, True
-    return total, bool(error <= _SHOWN_DIGITS * abs(total))
+    return total, bool(error <= numeric.ROUGH_AGREEMENT * abs(total))
 
 
 def _piece_ends(body: Term, name: str, low: Real, high: Real) -> list[Real]:
@@ -188,7 +191,7 @@ def _piece_ends(body: Term, name: str, low: Real, high: Real) -> list[Real]:
         count = min(int((high - low) / _PIECE_LENGTH) + 1, _MOST_PIECES // 4)
         cuts.update(low + (high - low) * step / count for step in range(1, count))
     ends = sorted(cut for cut in cuts if low <= cut <= high)
-    return [ends[0], *(end for before, end in pairwise(ends) if not numeric.are_close(before, end, 1e-30))]
+    return [ends[0], *(end for before, end in pairwise(ends) if not numeric.are_close(before, end, numeric.AGREEMENT))]
 
 
 def _piece(body: Term, name: str, start: Real, end: Real, digits: int) -> Real:

@@ -30,6 +30,8 @@ _MOST_TERMS = 30
 _CHECK_DIGITS = (numeric.DIGITS, 600, 3 * limits.RESULT_DIGITS)
 """A check that fails is tried again with more digits, since 10⁵⁰ + 1 − 10⁵⁰ needs them."""
 _SURE_DIGITS = 300
+"""Two numbers that agree to this many digits are taken as equal."""
+_LARGEST_DENOMINATOR = 1_000
 _DOMAINS = {"asin": "from -1 to 1", "acos": "from -1 to 1", "acosh": "of 1 or more", "atanh": "between -1 and 1"}
 
 
@@ -91,7 +93,7 @@ def order(one: Value, other: Value) -> int | None:
     is_rough = one.has(sympy.Float) or other.has(sympy.Float)
     digits = numeric.DIGITS if is_rough or gap.has(sympy.CRootOf) else _SURE_DIGITS
     first, second = numeric.real_of(one, digits), numeric.real_of(other, digits)
-    if numeric.are_close(first, second, 1e-11 if is_rough else numeric.precise(digits).noise):
+    if numeric.are_close(first, second, numeric.ROUGH_AGREEMENT if is_rough else numeric.precise(digits).noise):
         return 0
     if first.imag or second.imag:
         return None
@@ -123,14 +125,18 @@ def _plain_number(value: Value) -> Value | None:
     if value.has(sympy.Float):
         return None
     real = numeric.real_of(value)
-    if real.imag or not abs(real) < 1e15:
+    if real.imag or not abs(real) * numeric.FLOAT_ROUNDING < 1:
         return None
     if not real:
         return sympy.Integer(0)
-    fraction = sympy.Rational(*Fraction(float(real)).limit_denominator(1000).as_integer_ratio())
+    fraction = sympy.Rational(*Fraction(float(real)).limit_denominator(_LARGEST_DENOMINATOR).as_integer_ratio())
     if fraction == 0:
         return fraction if numeric.evaluator(_taken_apart(value), numeric.precise(_SURE_DIGITS))({}) == 0 else None
-    return fraction if numeric.are_close(real, float(fraction), 1e-14) and order(value, fraction) == 0 else None
+    return (
+        fraction
+        if numeric.are_close(real, float(fraction), numeric.FLOAT_ROUNDING) and order(value, fraction) == 0
+        else None
+    )
 
 
 def _taken_apart(value: Value) -> Term:
@@ -147,7 +153,7 @@ def _is_confirmed(term: Term, value: Value) -> bool:
         return all(evaluate(point) is not None for point, _ in numeric.samples(term)) and numeric.are_equal(term, found)
     for digits in _CHECK_DIGITS:
         written = numeric.evaluator(term, numeric.precise(digits), real=False)({})
-        if written is not None and numeric.are_close(written, numeric.real_of(value, digits), 1e-25):
+        if written is not None and numeric.are_close(written, numeric.real_of(value, digits), numeric.AGREEMENT):
             return True
     return False
 

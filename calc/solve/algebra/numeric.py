@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -11,7 +11,7 @@ from typing import Any
 import mpmath
 import sympy
 
-from inkcalc.calc.solve.algebra.terms import COUNTING, SPECIAL, Term, Value
+from inkcalc.calc.solve.algebra.terms import COUNTING, SPECIAL, Term, Value, constant
 
 Real = Any
 """A float, or one of mpmath's numbers."""
@@ -19,7 +19,14 @@ Point = Mapping[str, Real]
 Evaluator = Callable[[Point], Real | None]
 
 DIGITS = 60
+AGREEMENT = 1e-25
+"""Two routes to one exact value differ by less than this share, even after many digits have cancelled."""
+ROUGH_AGREEMENT = 1e-11
+"""The same for a value that was found as a number: one digit more than is shown."""
+FLOAT_ROUNDING = 1e-14
 _FLOAT_DIGITS = 16
+_MOST_DIGITS = 6_000
+_LARGEST_WHOLE_SAMPLE = 12
 _LARGEST_EXPONENT = 1e60
 _LARGEST_FACTORIAL = 20_000
 _LARGEST_ROOT = 999
@@ -92,7 +99,10 @@ def samples(*terms: Term) -> Iterator[tuple[Point, list[Real]]]:
     found = 0
     for turn in range(_TRIES if letters else 1):
         scale = _SCALES[turn % len(_SCALES)]
-        point = {name: number(rng.randint(0, 12) if are_whole else rng.uniform(-scale, scale)) for name in letters}
+        if are_whole:
+            point = {name: number(rng.randint(0, _LARGEST_WHOLE_SAMPLE)) for name in letters}
+        else:
+            point = {name: number(rng.uniform(-scale, scale)) for name in letters}
         values = [evaluate(point) for evaluate in evaluators]
         if all(value is not None for value in values):
             yield point, values
@@ -101,14 +111,20 @@ def samples(*terms: Term) -> Iterator[tuple[Point, list[Real]]]:
                 return
 
 
+def stand_ins(letters: Iterable[str], turn: int = 0) -> dict[str, Term]:
+    """Values for letters that a result is general in: positive, unequal, and none of them special."""
+    first = sympy.Rational(7 + 16 * turn, 10)
+    return {name: constant(first + sympy.Rational(4 * index, 7)) for index, name in enumerate(sorted(letters))}
+
+
 def are_equal(one: Term, other: Term) -> bool:
     """Wherever both have a value, which must be somewhere."""
-    tolerance = 1e-11 if _is_rough(one) or _is_rough(other) else 1e-25
+    tolerance = ROUGH_AGREEMENT if _is_rough(one) or _is_rough(other) else AGREEMENT
     agreed = False
     for point, values in samples(one, other):
         if not are_close(values[0], values[1], tolerance):
             # Digits may have cancelled, as in cosh²x − sinh²x far from zero.
-            finer = precise(100 * DIGITS)
+            finer = precise(_MOST_DIGITS)
             again = [evaluator(term, finer)({k: finer.number(v) for k, v in point.items()}) for term in (one, other)]
             if None in again or not are_close(again[0], again[1], tolerance):
                 return False
@@ -213,7 +229,7 @@ def _power(exponent: Term, arithmetic: Arithmetic, real: bool) -> Callable[[Real
     numerator = None
     if fixed is not None and not fixed.imag and abs(fixed) < _LARGEST_ROOT:
         ratio = Fraction(float(fixed)).limit_denominator(_LARGEST_ROOT)
-        if ratio.denominator % 2 and math.isclose(ratio, float(fixed), rel_tol=1e-14):
+        if ratio.denominator % 2 and math.isclose(ratio, float(fixed), rel_tol=FLOAT_ROUNDING):
             numerator = ratio.numerator
 
     def power(base: Real, to: Real) -> Real:

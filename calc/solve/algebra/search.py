@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
@@ -17,7 +18,16 @@ MOST_ZEROS = 40
 _STEPS_IN_A_PERIOD = 720
 _WIDEST_FLAT = 0.1
 """Floats take x − sin x for zero near 0. A wider stretch of zeros is an identity or an asymptote."""
+_SHALLOWEST_DIP = 1.1
+_TOUCHING = 1e-3
+"""A dip to this share of its sides is looked at with all the digits."""
+_FLOAT_HALVINGS = 60
 _STARTS = 60
+_START_REACHES = (2, 6, 40)
+_FLOAT_STEP = 1e-7
+"""For slopes: half of a float's digits."""
+_SAME_START = 1e-4
+"""Newton's method ends this near a double root in floats."""
 _NEWTON_STEPS = 30
 
 _Function = Callable[[Real], Real | None]
@@ -79,7 +89,7 @@ def _suspects(grid: list[float], values: list[float | None]) -> Iterator[tuple[f
 
 def _is_a_dip(before: float, after: float) -> bool:
     """Given its neighbours as multiples of a value. A shallow dip cannot reach zero between them."""
-    return before > 1 <= after and max(before, after) > 1.1
+    return before > 1 <= after and max(before, after) > _SHALLOWEST_DIP
 
 
 def _zeros_between(quick: _Function, careful: _Function, low: float, high: float) -> list[Real]:
@@ -93,11 +103,11 @@ def _zeros_between(quick: _Function, careful: _Function, low: float, high: float
         depth = sign * (quick(lowest) or 0)
         if depth < 0:
             return _zeros_between(quick, careful, low, lowest) + _zeros_between(quick, careful, lowest, high)
-        if depth > 1e-3 * max(abs(first), abs(last)):
+        if depth > _TOUCHING * max(abs(first), abs(last)):
             return []
         touch = _secant(lambda x: numeric.slope(lambda point: careful(point[""]), {"": x}, ""), number(lowest))
         return [touch] if careful(touch) == 0 else []
-    rough = _bisected(quick, low, high, 60)
+    rough = _bisected(quick, low, high, _FLOAT_HALVINGS)
     if abs(quick(rough) or 0) > max(abs(first), abs(last)):  # a pole
         return []
     zero = _secant(careful, number(rough))
@@ -117,14 +127,15 @@ def _bisected(function: _Function, low: Real, high: Real, steps: int) -> Real:
 
 
 def _lowest(function: Callable[[float], float], low: float, high: float) -> float:
-    for _ in range(45):
-        left, right = low + 0.45 * (high - low), low + 0.55 * (high - low)
+    for _ in range(_FLOAT_HALVINGS):
+        middle, offset = (low + high) / 2, (high - low) / 20
+        left, right = middle - offset, middle + offset
         low, high = (low, right) if function(left) < function(right) else (left, high)
     return (low + high) / 2
 
 
 def _secant(function: _Function, x: Real) -> Real:
-    before = x * (1 + 1e-10) + 1e-300
+    before = x * (1 + numeric.ROUGH_AGREEMENT) + sys.float_info.min
     value_before = function(before)
     for _ in range(8):
         value = function(x)
@@ -141,12 +152,12 @@ def common_zeros(terms: Sequence[Term], names: Sequence[str]) -> list[list[Real]
     seen: list[list[float]] = []
     found = []
     for turn in range(_STARTS):
-        reach = (2, 6, 40)[turn % 3]
-        rough = _newton(quick, names, [rng.uniform(-reach, reach) for _ in names], mpmath.fp, 1e-7)
-        if rough is None or any(math.dist(rough, other) < 1e-4 * (1 + math.hypot(*rough)) for other in seen):
+        reach = _START_REACHES[turn % len(_START_REACHES)]
+        rough = _newton(quick, names, [rng.uniform(-reach, reach) for _ in names], mpmath.fp, _FLOAT_STEP)
+        if rough is None or any(math.dist(rough, other) < _SAME_START * (1 + math.hypot(*rough)) for other in seen):
             continue
         seen.append(rough)
-        fine = _newton(careful, names, [context.mpf(x) for x in rough], context, context.mpf("1e-25"))
+        fine = _newton(careful, names, [context.mpf(x) for x in rough], context, context.mpf(numeric.AGREEMENT))
         if fine and all(evaluate(dict(zip(names, fine, strict=True))) == 0 for evaluate in careful):
             found.append(fine)
     return found

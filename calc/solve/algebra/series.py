@@ -22,6 +22,10 @@ _APPROACH_DIGITS = 600
 _WRITTEN_OUT = 300
 """A sum of up to this many terms is added up one by one."""
 _PARTIAL_SUMS = (15, 60, 241, 960)
+_NEAR, _CLOSING_IN = 0.05, 0.7
+"""1/ln x, the slowest limit that is taught, comes this near and keeps at most this share of its error each time."""
+_STILL_RISING = 0.5
+"""Each rise of the harmonic series is as large as the one before. Those of one that converges fall off."""
 
 
 @lru_cache(maxsize=256)
@@ -29,8 +33,7 @@ def limit(body: Term, name: str, target: Term, side: str) -> Term:
     """`side` is + or -, or empty for each side on which the body has a value."""
     end = exact(target)
     sides = ("-" if end > 0 else "+") if end.is_infinite else side or "-+"
-    others = {letter: constant(sympy.Rational(17 + 6 * index, 10)) for index, letter in
-              enumerate(sorted((body.letters - {name}) | target.letters))}  # fmt: skip
+    others = numeric.stand_ins((body.letters - {name}) | target.letters, turn=1)
     found = []
     for each in sides:
         values = _approach(body.replaced(others), name, exact(target.replaced(others)), each)
@@ -91,9 +94,9 @@ def _endless(kind: str, body: Term, name: str, start: Value, value: Value) -> Te
     totals = list(accumulate(terms, (lambda a, b: a + b) if kind == "add" else (lambda a, b: a * b)))
     partial = [totals[count - 1] for count in _PARTIAL_SUMS]
     is_found = value is not None and not value.has(sympy.Sum, sympy.Product, sympy.nan, sympy.AccumBounds)
-    if is_found and _tends_to(partial, real_of(value), within=0.05):
+    if is_found and _tends_to(partial, real_of(value)):
         return constant(value if value.is_infinite else readable(simplest(value)))
-    if numeric.are_close(partial[-2], partial[-1], 1e-14):
+    if numeric.are_close(partial[-2], partial[-1], numeric.FLOAT_ROUNDING):
         return constant(numeric.value_of(partial[-1]))
     raise Refusal("this does not converge, or too slowly to be confirmed")
 
@@ -112,30 +115,36 @@ def _one_sided(body: Term, name: str, end: Value, side: str, values: list[Real],
     value = attempt(lambda: sympy.limit(exact(body), symbol(name), end, side))
     if value is not None and not value.has(sympy.AccumBounds, sympy.Limit, sympy.nan, sympy.zoo):
         expected = attempt(lambda: real_of(exact(term_of(value).replaced(others))))
-        if expected is not None and not expected.imag and _tends_to(values, expected, within=0.02):
+        if expected is not None and not expected.imag and _tends_to(values, expected):
             return value
     if others:
         raise Refusal(UNCONFIRMED)
-    if abs(values[-1] - values[-2]) < 1e-14 * max(abs(values[-1]), 1) and abs(values[-2] - values[-3]) < 1e-3:
+    if (
+        abs(values[-1] - values[-2]) < numeric.FLOAT_ROUNDING * max(abs(values[-1]), 1)
+        and abs(values[-2] - values[-3]) < _NEAR
+    ):
         whole = sympy.Integer(int(mpmath.nint(values[-1])))
-        return whole if abs(values[-1] - int(whole)) < 1e-14 else numeric.value_of(values[-1])
+        return whole if abs(values[-1] - int(whole)) < numeric.FLOAT_ROUNDING else numeric.value_of(values[-1])
     for infinity in (sympy.oo, -sympy.oo):
         if (
-            abs(values[-1]) > 1e9
+            abs(values[-1]) > _APPROACH[0]
             and value is not None
             and value.is_infinite
-            and _tends_to(values, real_of(infinity), 0)
+            and _tends_to(values, real_of(infinity))
         ):
             return infinity
     raise Refusal("this limit does not exist, or could not be confirmed")
 
 
-def _tends_to(values: Sequence[Real], end: Real, within: float) -> bool:
+def _tends_to(values: Sequence[Real], end: Real) -> bool:
     """The values keep growing without slowing much, or they close in on the end."""
     if end.imag:
         return False
     if math.isinf(end):
         rises = [(after - before) * mpmath.sign(end) for before, after in pairwise(values)]
-        return bool(min(rises) > 0 and rises[-1] > 0.5 * rises[-2])
+        return bool(min(rises) > 0 and rises[-1] > _STILL_RISING * rises[-2])
     errors, scale = [abs(value - end) for value in values], max(abs(end), 1)
-    return bool(errors[-1] < 1e-12 * scale or (errors[-1] < within * scale and errors[-1] < 0.7 * errors[-2]))
+    return bool(
+        errors[-1] < numeric.ROUGH_AGREEMENT * scale
+        or (errors[-1] < _NEAR * scale and errors[-1] < _CLOSING_IN * errors[-2])
+    )

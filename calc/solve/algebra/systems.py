@@ -134,7 +134,9 @@ def _proposed(gaps: list[Term], names: list[str]) -> Assignments:
     found = [{name: simplest(readable(value)) for name, value in each.items()} for each in found]
     for point in search.common_zeros(gaps[: len(names)], names):
         reals = dict(zip(names, point, strict=True))
-        if not any(all(abs(real_of(each[name]) - reals[name]) < 1e-9 for name in names) for each in found):
+        if not any(
+            all(abs(real_of(each[name]) - reals[name]) < numeric.ROUGH_AGREEMENT for name in names) for each in found
+        ):
             found.append({name: numeric.value_of(real) for name, real in reals.items()})
     if len(found) > _MOST_SHOWN and not all(value.is_polynomial() for value in values):
         found.sort(key=lambda each: sum(abs(real_of(value)) for value in each.values()))

@@ -17,6 +17,8 @@ from inkcalc.calc.solve.algebra.terms import CIRCULAR, COUNTING, Term, Value, ed
 
 _SAME_ZERO = 1e-12
 _LARGEST_DENOMINATOR = 360
+_WORTH_TRYING = 1e-7
+"""A search ends this far from a triple root. The fraction is then tried in the term itself."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def common_period(periods: list[Value]) -> Value | None:
 
 
 def _periods_before(point: Value, period: Value) -> int:
-    return int(mpmath.floor(real_of(point) / real_of(period) + 1e-20))
+    return int(mpmath.floor(real_of(point) / real_of(period) + numeric.AGREEMENT))
 
 
 def _polynomial_roots(value: Value, letter: Value) -> list[Value] | None:
@@ -110,12 +112,12 @@ def _polynomial_roots(value: Value, letter: Value) -> list[Value] | None:
 
 def _plain_forms(real: Real, period: Value | None) -> Iterator[Value]:
     """Fractions and fractions of π that lie close to a number."""
-    if abs(real) > 1e15:
+    if abs(real) * numeric.FLOAT_ROUNDING > 1:
         return
     for unit in (sympy.pi, sympy.Integer(1)) if period and period.has(sympy.pi) else (sympy.Integer(1), sympy.pi):
         ratio = float(real / real_of(unit))
         fraction = Fraction(ratio).limit_denominator(_LARGEST_DENOMINATOR)
-        if abs(fraction - ratio) < 1e-7:
+        if abs(fraction - ratio) < _WORTH_TRYING:
             yield unit * sympy.Rational(fraction.numerator, fraction.denominator)
 
 

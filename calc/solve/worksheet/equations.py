@@ -7,7 +7,7 @@ from inkcalc.calc.answer import Answer
 from inkcalc.calc.solve.algebra.exact import worked_out
 from inkcalc.calc.solve.claims import Side, agreement, checked, sides_of
 from inkcalc.calc.solve.meaning import CALCULUS, CONSTANT_OF_INTEGRATION, meaning
-from inkcalc.calc.solve.problems import Problem
+from inkcalc.calc.solve.problems import Equations
 from inkcalc.calc.solve.wording import said
 from inkcalc.calc.solve.worksheet import plots
 from inkcalc.calc.solve.worksheet.sheet import Worksheet, values_text
@@ -59,7 +59,7 @@ def as_a_claim(sheet: Worksheet, index: int, statement: Statement) -> Answer | N
 
 def posed(sheet: Worksheet, index: int, statement: Statement) -> Answer:
     """A new problem, or one more equation of a system."""
-    line = Problem([statement], sheet.equation_scope(statement))
+    line = Equations([statement], sheet.equation_scope(statement))
     if not line.unknowns:
         return checked(line.sides[0])
     if line.is_identity:
@@ -92,7 +92,7 @@ def solved_again(sheet: Worksheet) -> list[str]:
     return []
 
 
-def _joins(sheet: Worksheet, line: Problem) -> bool:
+def _joins(sheet: Worksheet, line: Equations) -> bool:
     """Whether the equation makes a system with those above. Under `y=x²−4`, one in x alone does not."""
     if not sheet.working.posed or not line.is_equation or not (problem := sheet.problem()).is_open:
         return False
@@ -108,7 +108,7 @@ def _subjects(sheet: Worksheet) -> set[str]:
     return {chain.sides[0].text for chain in chains if sheet.formulas.get(chain.sides[0].text) is chain.sides[1]}
 
 
-def _with_solved(sheet: Worksheet, problem: Problem) -> list[str]:
+def _with_solved(sheet: Worksheet, problem: Equations) -> list[str]:
     """A note of what the last solution makes of an equation with one letter more."""
     known = {name: sheet.solved[name] for name in problem.unknowns if name in sheet.solved}
     if len(problem.unknowns) - len(known) != 1:
@@ -120,7 +120,7 @@ def _with_solved(sheet: Worksheet, problem: Problem) -> list[str]:
     return []
 
 
-def _remember(sheet: Worksheet, problem: Problem) -> None:
+def _remember(sheet: Worksheet, problem: Equations) -> None:
     if BLANK in problem.unknowns:  # each blank is another number
         sheet.working = Working()
         return

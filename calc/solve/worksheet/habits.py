@@ -53,8 +53,8 @@ def _other_outcomes(
 def _has_angles(sheet: Worksheet, statement: Statement) -> bool:
     scope = sheet.scope()
     nodes = [chain for line in (statement, *sheet.working.posed.values()) for chain in line.chains]
-    if sheet.run:
-        nodes += [sheet.run.first, sheet.run.latest]
+    if sheet.open_sum:
+        nodes += [sheet.open_sum.first, sheet.open_sum.latest]
     return any(scope.holds(node, *TRIGONOMETRY, *_INVERSES) for node in nodes)
 
 

@@ -8,10 +8,10 @@ from inkcalc.calc.answer import Answer
 from inkcalc.calc.solve import claims
 from inkcalc.calc.solve.algebra.exact import worked_out
 from inkcalc.calc.solve.meaning import meaning
-from inkcalc.calc.solve.problems import Problem
+from inkcalc.calc.solve.problems import Equations
 from inkcalc.calc.solve.wording import answer, equals, listed
 from inkcalc.calc.solve.worksheet import definitions, equations, sums
-from inkcalc.calc.solve.worksheet.sheet import Run, Worksheet
+from inkcalc.calc.solve.worksheet.sheet import OpenSum, Worksheet
 from inkcalc.calc.solve.worksheet.working import Working
 from inkcalc.calc.syntax.nodes import Refusal
 from inkcalc.calc.syntax.parser import Statement
@@ -50,21 +50,21 @@ def _as_new_working(sheet: Worksheet, index: int, statement: Statement) -> Outco
 
 def _answer(sheet: Worksheet, index: int, statement: Statement) -> Answer:
     if statement.numbered:
-        sheet.working, sheet.run, sheet.pending = Working(), None, None
+        sheet.working, sheet.open_sum, sheet.pending = Working(), None, None
     if statement.step_starts:
         return _step_by_step(sheet, index, statement)
     if len(statement.chains) > 1 and not _is_one_statement(sheet, statement):
         return _one_by_one(sheet, index, statement)
     chain = statement.chains[0]
     if chain.sides[0].kind == "above":
-        if sheet.run and (made := sums.continued(sheet, sheet.run, statement)):
+        if sheet.open_sum and (made := sums.continued(sheet, sheet.open_sum, statement)):
             return made
         chain = replace(chain, parts=chain.parts[1:])  # it stands alone, as =2+3 does in a spreadsheet
         statement = replace(statement, chains=(chain,))
     sides = statement.chains[-1].sides
     if not sides:
         raise Refusal("there is nothing to work out", chain.at)
-    sheet.run, pending, sheet.pending = Run(sides[-1], sides[-1]), sheet.pending, None
+    sheet.open_sum, pending, sheet.pending = OpenSum(sides[-1], sides[-1]), sheet.pending, None
     if len(sides) == 1:
         return sums.worked(sheet, statement)
     if sides[-1].kind == "remainder":
@@ -102,7 +102,7 @@ def _is_one_statement(sheet: Worksheet, statement: Statement) -> bool:
             return True
         if not any(side.letters() - set(sheet.given) for chain in chains for side in chain.sides[1:]):
             return sheet.working.copy().mark(0, statement, scope) is not None
-    return bool(Problem([statement], scope).unknowns)
+    return bool(Equations([statement], scope).unknowns)
 
 
 def _one_by_one(sheet: Worksheet, index: int, statement: Statement) -> Answer:

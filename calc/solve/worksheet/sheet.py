@@ -9,7 +9,7 @@ from inkcalc.calc.solve.algebra.exact import worked_out
 from inkcalc.calc.solve.algebra.terms import Term, in_order
 from inkcalc.calc.solve.meaning import Definition, Scope, meaning
 from inkcalc.calc.solve.printing import letter, signs
-from inkcalc.calc.solve.problems import Problem
+from inkcalc.calc.solve.problems import Equations
 from inkcalc.calc.solve.wording import brief, listed, said
 from inkcalc.calc.solve.worksheet.working import Working
 from inkcalc.calc.syntax.nodes import Refusal, Syntax
@@ -17,7 +17,7 @@ from inkcalc.calc.syntax.parser import Statement
 
 
 @dataclass(frozen=True)
-class Run:
+class OpenSum:
     """The sum that a line starting with = would continue."""
 
     first: Syntax
@@ -39,7 +39,7 @@ class Worksheet:
     pending: str | None = None
     """The letter that the line above defined by a sum, whose result may come next."""
     working: Working = field(default_factory=Working)
-    run: Run | None = None
+    open_sum: OpenSum | None = None
     refuted: tuple[tuple[int, Statement], ...] = ()
     """The lines just above that are false with the given values. They may yet turn out to be a new problem."""
     revised: dict[int, Answer] = field(default_factory=dict)
@@ -53,7 +53,7 @@ class Worksheet:
 
     def after_a_failure(self) -> "Worksheet":
         """The lines under one that has no answer are not marked against those above it."""
-        return replace(self.copy(), working=Working(), run=None, pending=None, refuted=())
+        return replace(self.copy(), working=Working(), open_sum=None, pending=None, refuted=())
 
     def forget(self, *names: str) -> None:
         for name in names:
@@ -78,7 +78,7 @@ class Worksheet:
         valued = {name: body for name, body in self.formulas.items() if name not in posed and has_a_value(body, scope)}
         return replace(scope, letters=valued | self.given)
 
-    def problem(self) -> Problem:
+    def problem(self) -> Equations:
         """The one that is being worked."""
         return self.working.problem(self.equation_scope())
 

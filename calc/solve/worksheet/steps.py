@@ -12,6 +12,7 @@ import sympy
 from inkcalc.calc.solve.algebra.exact import exact
 from inkcalc.calc.solve.algebra.terms import Term, Value, symbol
 from inkcalc.calc.solve.claims import Side
+from inkcalc.calc.solve.problems import Equations
 from inkcalc.calc.syntax.nodes import Syntax
 
 _NO_WORK = ("number", "letter", "factors", "terms", "*", "pi", "°", "%")
@@ -19,8 +20,40 @@ _SLIP = 2
 """How far a slip in adding up usually goes."""
 
 
-def is_an_attempt(before: Sequence[Side], after: Sequence[Side], name: str) -> bool:
-    """Whether the second line, in one letter, looks like a move from the first."""
+def is_an_attempt(before: Equations, line: Equations, name: str) -> bool:
+    """Whether a line in one letter looks like a step from the one before."""
+    if len(line.cases) > 1 and len(before.solution.spans) > 1:  # the factors are set to zero one by one
+        return True
+    if not line.is_equation and not before.is_equation and before.solution.cuts == line.solution.cuts:
+        return True
+    return len(before.sides) == len(line.sides) == 1 and _is_a_move(before.sides[0], line.sides[0], name)
+
+
+def is_polynomial(problem: Equations) -> bool:
+    parts = [part for case in problem.cases for condition in case for part in condition.gap.walk() if part.letters]
+    return all(
+        part.kind in ("letter", "add", "mul") or (part.kind == "power" and exact(part).is_polynomial())
+        for part in parts
+    )
+
+
+def keeps_to(before: Equations, line: Equations) -> bool:
+    """Whether a line that loses no solution is a step. Where there was none to lose, that says little."""
+    if before.solution.spans:
+        return True
+    gaps = [exact(each.cases[0][0].gap) for each in (before, line)]
+    sides = [exact(side.term) for side in before.sides[0]]
+    cleared = (sympy.numer(sympy.together(gaps[0])), sides[0] ** 2 - sides[1] ** 2)
+    return any(sympy.cancel(gaps[1] / each).is_number for each in cleared if each != 0)
+
+
+def substitutes(line: Equations, problem: Equations) -> bool:
+    """Whether a line in one letter keeps the plain side of one of the equations, as 6 + y = 10 does."""
+    plain = {exact(side.term) for sides in problem.sides for side in sides if not side.term.letters}
+    return any(exact(side.term) in plain for side in line.sides[0])
+
+
+def _is_a_move(before: Sequence[Side], after: Sequence[Side], name: str) -> bool:
     letter = symbol(name)
     old, new = ([sympy.expand(exact(side.term)) for side in sides] for sides in (before, after))
     if len(old) != len(new):

@@ -13,7 +13,7 @@ from inkcalc.calc.solve.claims import checked, shown, sides_of
 from inkcalc.calc.solve.meaning import CALCULUS, CONSTANT_OF_INTEGRATION, meaning
 from inkcalc.calc.solve.printing import letter, signs
 from inkcalc.calc.solve.wording import answer, brief, listed, phrase, said
-from inkcalc.calc.solve.worksheet.sheet import Run, Worksheet, values_text
+from inkcalc.calc.solve.worksheet.sheet import OpenSum, Worksheet, values_text
 from inkcalc.calc.solve.worksheet.working import Working
 from inkcalc.calc.syntax.nodes import Syntax
 from inkcalc.calc.syntax.parser import Statement
@@ -57,7 +57,7 @@ def holes(term: Term) -> list[str]:
     return [said(phrase("for ", letter(name), signs(r"\neq"), brief(point))) for point in lost]
 
 
-def continued(sheet: Worksheet, run: Run, statement: Statement) -> Answer | None:
+def continued(sheet: Worksheet, open_sum: OpenSum, statement: Statement) -> Answer | None:
     """None if the line cannot be compared with the one above."""
     chain = statement.chains[0]
 
@@ -72,28 +72,28 @@ def continued(sheet: Worksheet, run: Run, statement: Statement) -> Answer | None
             made = checked(sides_of(joined, scope.binding(sheet.solved_in(meaning(node, scope)))), names_the_first=True)
         return replace(made, step=True)
 
-    made = against(run.latest)
-    if not made.correct and _puts_in_unknown_values(sheet, run, statement):
+    made = against(open_sum.latest)
+    if not made.correct and _puts_in_unknown_values(sheet, open_sum, statement):
         return None
-    whole = made if run.latest is run.first else against(run.first)
-    is_right = whole.correct or (made.correct and not run.has_strayed)
-    sheet.run = Run(run.first, chain.sides[-1], has_strayed=not is_right)
+    whole = made if open_sum.latest is open_sum.first else against(open_sum.first)
+    is_right = whole.correct or (made.correct and not open_sum.has_strayed)
+    sheet.open_sum = OpenSum(open_sum.first, chain.sides[-1], has_strayed=not is_right)
     if whole.correct:
         return whole
-    if not run.has_strayed:
+    if not open_sum.has_strayed:
         return made
     if not made.correct:
         return whole
-    row, value = shown(meaning(run.first, sheet.scope(statement)))
+    row, value = shown(meaning(open_sum.first, sheet.scope(statement)))
     return replace(
         answer(phrase("follows from the wrong step above", "; ", "it should be ", row), "→", value), step=True
     )
 
 
-def _puts_in_unknown_values(sheet: Worksheet, run: Run, statement: Statement) -> bool:
+def _puts_in_unknown_values(sheet: Worksheet, open_sum: OpenSum, statement: Statement) -> bool:
     """As `=2(3+4)` does under `P=2(l+w)`."""
     scope, written = sheet.scope(statement), statement.chains[0].sides[1]
-    unknown = meaning(run.latest, scope).letters - set(sheet.solved) - {CONSTANT_OF_INTEGRATION}
+    unknown = meaning(open_sum.latest, scope).letters - set(sheet.solved) - {CONSTANT_OF_INTEGRATION}
     return bool(unknown) and written.kind != "remainder" and not written.letters() and not claims.is_finished(written)
 
 
