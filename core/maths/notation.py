@@ -13,6 +13,8 @@ from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, SUB, SUP, Piece, Row, Token
 _BRACKETED = r"\([^()]*\)"
 _ONE_THING = rf"[\d.]+|[^\W\d]|{_BRACKETED}"
 _ONE_POWER = rf"(?:√?[\d.]+|√?[^\W\d]|√?{_BRACKETED}|[a-z]+{_BRACKETED}|\|[^|]*\|)(?:\^(?:{_ONE_THING}))?"
+_LOOK_BACK = 24
+"""Characters of the text so far that decide how the next symbol is written."""
 _BEFORE_A_TERM = "+-=(<>×·*"
 _AFTER_A_TERM = ("+", "-", "=", ")", "<", ">")
 _SPACED = ("+", "-", "=", "<", ">", r"\leq", r"\geq", r"\neq", r"\approx")
@@ -41,7 +43,7 @@ def _text(row: Row, airy: bool) -> str:
         if airy and piece.latex in _SPACED and (piece.latex != "-" or out[-1:] not in " (,"):
             out += f" {glyph_of(piece.latex)} "
         else:
-            out += _symbol(piece, out[-1:], following, airy)
+            out += _symbol(piece, out[-_LOOK_BACK:], following, airy)
         for mark, relation in (("_", SUB), ("^", SUP)):
             if relation in piece.held:
                 out += mark + _script(piece.held[relation], following, airy)
@@ -65,7 +67,7 @@ def _symbol(piece: Piece, before: str, following: str | None, airy: bool) -> str
     if not piece.latex:  # braces
         if [part.latex for part in inside] == [r"\frac"] and not inside[0].held.keys() & {SUB, SUP}:
             return _fraction(replace(inside[0], held=inside[0].held | piece.held), before, following, airy)
-        return f"({_text(inside, airy)})" if before.isdigit() else _unit(inside, airy)
+        return f"({_text(inside, airy)})" if before[-1:].isdigit() else _unit(inside, airy)
     glyph = glyph_of(piece.latex)
     if _WORD.fullmatch(piece.latex) and re.match(r"\w|\\text", following or ""):
         return glyph + " "
@@ -83,12 +85,13 @@ def _fraction(piece: Piece, before: str, following: str | None, airy: bool) -> s
         return f"{f'({top})' if is_a_sum else top}/{_bracketed(bottom, _ONE_POWER)}"
     if re.fullmatch(r"[d∂]\w(\^\d)?", bottom) and re.fullmatch(rf"[d∂](\^\d)?(\w|{_BRACKETED})?", top):
         return f"{top}/{bottom} " if following else f"{top}/{bottom}"
-    if before == "∫" and re.fullmatch(r"d\w", top):
+    if before.endswith("∫") and re.fullmatch(r"d\w", top):
         return f"{top}/{_bracketed(bottom)}"
     shown = f"{_bracketed(top)}/{_bracketed(bottom)}"
-    if before.isdigit() and re.fullmatch(r"\d+/\d+", shown):
-        return "{" + shown + "}"
-    alone = before in _BEFORE_A_TERM and following in (None, *_AFTER_A_TERM) and SUP not in piece.held
+    if re.search(r"(?<![\d.,^_])\d+$", before) and re.fullmatch(r"\d+/\d+", shown):  # a mixed number
+        could_be_thousands = len(top) == 3 and int(top) > int(bottom)
+        return "{" + shown + "}" if could_be_thousands or (following or "").isdigit() else f" {shown}"
+    alone = before[-1:] in _BEFORE_A_TERM and following in (None, *_AFTER_A_TERM) and SUP not in piece.held
     return shown if alone else f"({shown})"
 
 

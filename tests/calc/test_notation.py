@@ -91,6 +91,10 @@ def test_assumed_brackets_and_the_other_value_are_shown(calculator, text):
     assert answer.notes[1].endswith(f"would give {other}")
 
 
+def test_a_mixed_number_is_printed_as_it_is_typed(calculator):
+    assert [line.text for line in calculator.text(r"2\frac{3}{4}+1½; x^2\frac{1}{2}")] == ["2 3/4+1 1/2", "x^2(1/2)"]
+
+
 def test_letters_that_might_be_a_word_are_not_multiplied_silently(calculator):
     assert calculator.text("mgh")[0].answer.notes == ["mgh is read as m·g·h"]
     assert calculator.text("2+3×4")[0].answer.notes == []
