@@ -51,14 +51,14 @@ def read(content: bytes, table: SymbolTable | None = None) -> Ink:
         if trace in formats and (trace.text or "").strip(", \t\r\n")
     }
     views = Views(root, {trace: len(channels["X"]) for trace, channels in values.items()})
-    segments = views.strokes()
-    strokes = [{name: row[start:stop] for name, row in values[trace].items()} for trace, start, stop in segments]
+    pieces = views.strokes()
+    strokes = [{name: row[start:stop] for name, row in values[trace].items()} for trace, start, stop in pieces]
     ink = Ink(checked(np.array([stroke["X"], stroke["Y"]]).T.copy() for stroke in strokes))
     ink.notes = _notes(root)
     if truth := ink.notes.get("normalizedLabel") or ink.notes.get("label"):
         ink.notes.setdefault("truth", truth)
     ink.pen = _pen(ink, strokes)
-    _read_truth(root, views, segments, ink, table or builtin())
+    _read_truth(root, views, pieces, ink, table or builtin())
     return ink
 
 
@@ -163,10 +163,8 @@ def _read_truth(root: Element, views: Views, strokes: list[TracePart], ink: Ink,
         label = group.findtext("annotation[@type='truth']", "").strip()
         if not 0 < len(folder_name(label)) <= limits.NAME_LENGTH:
             continue
-        segments = [
-            segment for child in group if child.tag in ("trace", "traceview") for segment in views.segments(child)
-        ]
-        if members := [at for segment in segments for at in of_trace[segment.trace] if covers(segment, strokes[at])]:
+        pieces = [piece for child in group if child.tag in ("trace", "traceview") for piece in views.pieces(child)]
+        if members := [at for piece in pieces for at in of_trace[piece.trace] if covers(piece, strokes[at])]:
             if (link := group.find("annotationxml")) is not None:
                 symbols[link.get("href", "").lstrip("#")] = len(ink.groups)
             ink.groups.append(sorted(set(members)))

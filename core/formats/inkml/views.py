@@ -33,20 +33,20 @@ class Views:
         """The ink in the file's order, cut wherever a view begins or ends inside a trace."""
         defined = {element for block in self._root.iter("definitions") for element in block.iter()}
         standing = [element for tag in ("trace", "traceview") for element in self._root.iter(tag)]
-        shown = [segment for element in standing if element not in defined for segment in self.segments(element)]
+        shown = [piece for element in standing if element not in defined for piece in self.pieces(element)]
         by_trace: dict[Element, set[TracePart]] = {}
-        for segment in shown:
-            by_trace.setdefault(segment.trace, set()).add(segment)
+        for piece in shown:
+            by_trace.setdefault(piece.trace, set()).add(piece)
         strokes: list[TracePart] = []
-        for trace, segments in by_trace.items():
-            cuts = sorted({at for segment in segments for at in (segment.start, segment.stop)})
+        for trace, pieces in by_trace.items():
+            cuts = sorted({at for piece in pieces for at in (piece.start, piece.stop)})
             if len(strokes) + len(cuts) - 1 > limits.STROKES:
                 raise InkcalcError(f"more than {limits.STROKES:,} strokes")
             between = (TracePart(trace, start, stop) for start, stop in pairwise(cuts))
-            strokes += [one for one in between if any(covers(segment, one) for segment in segments)]
+            strokes += [one for one in between if any(covers(piece, one) for piece in pieces)]
         return strokes
 
-    def segments(
+    def pieces(
         self, element: Element, first: tuple[int, ...] = (), last: tuple[int, ...] = (), depth: int = 0
     ) -> list[TracePart]:
         """The points of a trace, group or view. `first` and `last` count from 1, a number for each level."""
@@ -61,13 +61,13 @@ class Views:
             target = self._named.get(element.attrib["traceDataRef"].lstrip("#"))
             if target is None or (target.tag != "trace" and element in target):
                 return []
-            return self.segments(target, first or _path(element, "from"), last or _path(element, "to"), depth + 1)
+            return self.pieces(target, first or _path(element, "from"), last or _path(element, "to"), depth + 1)
         children = [child for child in element if child.tag in _TRACE_DATA]
         low, high = first[0] if first else 1, last[0] if last else len(children)
         return [
-            segment
+            piece
             for number, child in enumerate(children[low - 1 : high], low)
-            for segment in self.segments(
+            for piece in self.pieces(
                 child, first[1:] if number == low else (), last[1:] if number == high else (), depth + 1
             )
         ]
