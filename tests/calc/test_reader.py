@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from helpers import written
 
-from inkcalc.augment.synthesise.expressions import Expressions
+from inkcalc.augment.synthesise.expressions import FormulaSupply
 from inkcalc.calc.calculator import Calculator
 from inkcalc.calc.read import gaps, grouping, structure
 from inkcalc.errors import InkcalcError
@@ -137,7 +137,7 @@ def test_a_correction_holds(calculator):
 
 
 def test_every_stroke_is_accounted_for_once(calculator):
-    supply, rng = Expressions([], [], builtin(), 1), np.random.default_rng(0)
+    supply, rng = FormulaSupply([], [], builtin(), 1), np.random.default_rng(0)
     scribbles = [list(rng.random((n, 6, 2)).cumsum(1) + rng.random((n, 1, 2)) * 20) for n in range(1, 25, 3)]
     scribbles += [list(rng.integers(0, 3, (n, 2, 2)) * rng.choice([0, 1, 100], (n, 1, 1)) * 1.0) for n in range(2, 12)]
     scribbles.append([*written("1+2"), np.array([[1e11, 0.0]])])

@@ -14,7 +14,7 @@ from helpers import written
 from sets import write
 
 from inkcalc import model
-from inkcalc.augment.synthesise.expressions import Expressions
+from inkcalc.augment.synthesise.expressions import FormulaSupply
 from inkcalc.calc.syntax import parser, typed
 from inkcalc.collector.server.intake import Intake
 from inkcalc.data import manifest, store
@@ -91,7 +91,7 @@ def loaded_with(name):
 
 
 def targets():
-    ink = Expressions([], [], builtin(), 3).one().ink(builtin())
+    ink = FormulaSupply([], [], builtin(), 3).one().ink(builtin())
     ink.strokes = [stroke[::16] for stroke in ink.strokes]
     return {
         "expression": (expression, r"\sum_{k=1}^{3}\frac{|k-2,5|}{\sqrt[3]{8}}+\int_0^1 x^2dx=sin(30°)!%+log_2 8"),

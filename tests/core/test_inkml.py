@@ -3,7 +3,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from inkcalc.augment.synthesise.expressions import Expressions
+from inkcalc.augment.synthesise.expressions import FormulaSupply
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import inkml
 from inkcalc.symbols import builtin
@@ -47,7 +47,7 @@ def test_refusals(content, message):
 
 
 def test_written_truth_reads_back():
-    supply = Expressions([], [], builtin(), 0)
+    supply = FormulaSupply([], [], builtin(), 0)
     for _ in range(40):
         ink = supply.one().ink(builtin())
         back = inkml.read(inkml.write(ink))
