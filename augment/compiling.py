@@ -14,7 +14,8 @@ F = np.float32
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Compiled code here allocates nothing, so it needs no reference counts, which are slow to compile and to run.
 _OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-_STEP_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+# Inlined, a step is optimised once. Called, it would round differently in the run that compiles it and in later ones.
+_STEP_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
 
 
 def kernel(function: _Function) -> _Function:

@@ -30,4 +30,10 @@ def test_a_bitmaps_warp_depends_on_its_number_and_not_on_its_batch():
     ones = np.ones(len(IMAGES))
     whole = warp.warped(IMAGES, ones / 5, ones, 1.0, 7, 0)
     assert (warp.warped(IMAGES[40:], ones[40:] / 5, ones[40:], 1.0, 7, 40) == whole[40:]).all()
-    assert 0.05 < (whole == IMAGES).all((1, 2)).mean() < 0.3
+
+
+def test_wide_and_narrow_pens_come_out_alike():
+    wide, ones = ndimage.grey_dilation(IMAGES, (1, 2, 2)), np.ones(len(IMAGES))
+    after = [warp.warped(images, ones / 5, ones, 1.0, 7, 0).mean() for images in (wide, IMAGES)]
+    assert wide.mean() / IMAGES.mean() > 1.35
+    assert after[0] / after[1] < 1.15

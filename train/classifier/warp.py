@@ -26,16 +26,16 @@ _SHEAR = 0.2
 _ELASTIC = 0.7
 _SCALE = 0.12
 _SHIFT = 1.2
-_PEN_WIDTH, _PEN_RANGE = 2.6, 1.5
+_PEN_WIDTH, _PEN_RANGE = 2.4, 1.4
 """Pixels. Each pen is brought to a width in this range, whatever it was: MNIST's are wider than a screen's."""
-_WIDENING = 1.7
-"""Pixels by which `_change_pen` changes the width at most."""
+_OWN_PEN_SHARE = 0.15
+_SHARPENING = 0.25
 _NOISE = 0.1
 _BLUR = 0.3
 """The most that a pixel gives to each neighbour: about a Gaussian of 0.8 pixels."""
-_SHARP_SHARE = 0.15
-"""Any warp softens a bitmap a little, so this share is left as it is."""
-_BLURRED_SHARE = 0.3
+_STILL_SHARE = 0.2
+"""Any movement softens a bitmap a little, so this share stays where it is."""
+_BLURRED_SHARE = 0.25
 
 
 def warped(images: Pixels, rotations: Array, shaping: Array, strength: float, seed: int, first: int) -> Pixels:
@@ -116,20 +116,26 @@ def _pen_width(values: Array) -> np.float32:
 
 
 @step
-def _change_pen(warped: Array, change: np.float32, blurred: Array, out: Array) -> None:
-    """Widen the ink, or narrow it from its edges while its ridge stays, so that thin lines and dots survive."""
-    amount, inner = change, out[_FIRST:]
-    own, left, right, up, down = _cross(warped)
-    if change >= 0:
-        for i in range(_COUNT):
-            inner[i] = own[i] + amount * (max(own[i], left[i], right[i], up[i], down[i]) - own[i])
-        return
-    soft, soft_left, soft_right, soft_up, soft_down = _cross(blurred)
+def _change_pen(values: Array, pixels: np.float32, between: Array) -> None:
+    """Widen the ink by up to 2 `pixels`, or narrow it, in place: the first pixel on one side, the second opposite."""
+    sign = F(1) if pixels > 0 else F(-1)
+    first, second = min(abs(pixels), F(1)), min(max(abs(pixels) - F(1), F(0)), F(1))
+    own, _, right, _, down = _cross(values)
+    middle, left, _, up, _ = _cross(between)
     for i in range(_COUNT):
-        soft[i] = own[i] + left[i] + right[i] + up[i] + down[i]
+        middle[i] = own[i] + first * (sign * max(sign * own[i], sign * right[i], sign * down[i]) - own[i])
     for i in range(_COUNT):
-        ridge = max(soft[i], soft_left[i], soft_right[i], soft_up[i], soft_down[i]) + F(1)
-        inner[i] = own[i] * max(F(1) + F(4) * amount * (F(1) - soft[i] / ridge), F(0))
+        own[i] = middle[i] + second * (sign * max(sign * middle[i], sign * left[i], sign * up[i]) - middle[i])
+
+
+@step
+def _sharpen(values: Array, cut: np.float32) -> None:
+    """Drop the faintest share `cut` of the ink's range, and bring the lightest pixel back to 255, as fitting does."""
+    peak = F(1)
+    for i in range(len(values)):
+        peak = max(peak, values[i])
+    for i in range(len(values)):
+        values[i] = max(values[i] / peak - cut, F(0)) * (F(255) / (F(1) - cut))
 
 
 @step
@@ -179,7 +185,7 @@ def _warp(
     work: Array,
     out: Pixels,
 ) -> None:
-    source, moved, result = work[0], work[1], work[2]
+    source, moved, between = work[0], work[1], work[2]
     for k in range(len(images)):
         start(state, seed, first + k)
         for i in range(len(source)):
@@ -188,15 +194,16 @@ def _warp(
             for x in range(SIZE):
                 source[_FIRST + y * _ROW + _PAD + x] = images[k, y, x]
         chosen, noise = source, F(0)
-        if abs(uniform(state)) > _SHARP_SHARE:
+        if abs(uniform(state)) > _STILL_SHARE:
             _choose_movement(rotations[k], shaping[k], strength, state, matrix, knots)
             sampling_map(matrix, knots, basis, at, partial)
             resample(source, at, moved)
-            wider = F(_PEN_WIDTH) + uniform(state) * F(_PEN_RANGE) - _pen_width(moved)
-            _change_pen(moved, min(max(wider / F(_WIDENING), F(-1)), F(1)), source, result)
-            if abs(uniform(state)) < _BLURRED_SHARE:
-                _blur(result, abs(uniform(state)) * F(_BLUR), moved)
-            chosen, noise = result, F(_NOISE) * abs(uniform(state))
+            chosen, noise = moved, F(_NOISE) * abs(uniform(state))
+        if abs(uniform(state)) > _OWN_PEN_SHARE:
+            _change_pen(chosen, F(_PEN_WIDTH) + uniform(state) * F(_PEN_RANGE) - _pen_width(chosen), between)
+            _sharpen(chosen, F(_SHARPENING) * abs(uniform(state)))
+        if abs(uniform(state)) < _BLURRED_SHARE:
+            _blur(chosen, abs(uniform(state)) * F(_BLUR), between)
         speckle = grain[below(state, len(grain) - SIZE * SIZE) :]
         for y in range(SIZE):
             values, spots, row = chosen[_FIRST + y * _ROW + _PAD :], speckle[y * SIZE :], out[k, y]
