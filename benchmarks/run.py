@@ -29,6 +29,7 @@ QUICK = {
     "start": scale.start_up,
     "pages": scale.many_readings,
     "window": scale.window,
+    "loading": scale.loading,
     "scale": scale.ten_times,
 }
 LONG = {
