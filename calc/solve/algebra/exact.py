@@ -29,6 +29,7 @@ _MOST_TERMS = 30
 """A polynomial is multiplied out only up to this length."""
 _CHECK_DIGITS = (numeric.DIGITS, 600, 3 * limits.RESULT_DIGITS)
 """A check that fails is tried again with more digits, since 10⁵⁰ + 1 − 10⁵⁰ needs them."""
+_SPARE_BITS = 20
 _SURE_DIGITS = 300
 """Two numbers that agree to this many digits are taken as equal."""
 _LARGEST_DENOMINATOR = 1_000
@@ -66,8 +67,10 @@ def simplest(value: Value) -> Value:
     if value.free_symbols and value.is_polynomial() and all(f.is_number for f in value.atoms(sympy.Function)):
         expanded = attempt(lambda: sympy.expand(value))
         return expanded if expanded is not None and len(expanded.args) <= _MOST_TERMS else value
-    forms = attempt(lambda: _forms(value)) or [value]
-    return min(forms, key=lambda form: (not _is_tidy(form), sympy.count_ops(form)))
+    forms = attempt(lambda: _forms(value)) or []
+    if value.has(sympy.log):  # SymPy turns 2000 ln 3 into the logarithm of a number with a thousand digits
+        forms = [form for form in forms if _most_bits(form) <= 2 * _most_bits(value) + _SPARE_BITS]
+    return min(forms, key=lambda form: (not _is_tidy(form), sympy.count_ops(form)), default=value)
 
 
 def readable(value: Value) -> Value:
@@ -111,6 +114,10 @@ def _forms(value: Value) -> list[Value]:
         return [plain]
     expanded = sympy.expand(simplified)
     return [expanded] if expanded.is_polynomial() and len(expanded.args) <= _MOST_TERMS else [simplified]
+
+
+def _most_bits(value: Value) -> int:
+    return max((max(abs(each.p), each.q).bit_length() for each in value.atoms(sympy.Rational)), default=0)
 
 
 def _is_tidy(value: Value) -> bool:
