@@ -9,9 +9,12 @@ import real
 from common import data, inkcalc, say
 from PIL import Image
 
-from inkcalc import Model
+from inkcalc import Calculator, Model, load
 from inkcalc.data import store
-from inkcalc.symbols import OPERATORS, SETS
+from inkcalc.disk.entries import entries
+from inkcalc.progress import silent
+from inkcalc.symbols import OPERATORS, SETS, builtin
+from inkcalc.train.evaluate.expressions import problems_in, score_expressions
 from inkcalc.train.scoring import score
 
 CHANGES = {
@@ -75,6 +78,24 @@ def every_case(sizes=(20, 5, 200), seeds=(1,)):
                 # Training on the originals uses only their bitmaps, which are the same in both forms.
                 for form, augmented in (("strokes", False), ("strokes", True), ("pictures", True)):
                     one_case(classes, each, form, seed, augmented)
+
+
+def tutorial():
+    """The tutorial's case on CROHME 2014, which nothing was tuned on: its symbols, and its sums through `calc`."""
+    taught, _ = real.collection(real.sixteen(), 20, 1)
+    save(taught.where(lambda sample: sample.label in OPERATORS), Path("data"), as_pictures=False)
+    say("augment", inkcalc("augment", "data", "-o", "grown"))
+    say("train", inkcalc("train", "grown", "-o", "model", "--mnist", data("mnist")))
+    say("CROHME 2014's symbols", summary(recalls(load(data("crohme/test2014.zip")), Model("model"))))
+    say(
+        "USPS",
+        f"{inkcalc('evaluate', data('symbols/usps-test.txt.gz'), '--model', 'model', '--json').json['accuracy']:.1%}",
+    )
+    with entries(data("crohme/test2014.zip")) as files:
+        every = problems_in(files, builtin())
+    sums = [one for one in every if one.ink.labels and set(one.ink.labels) <= set(SETS["default"])]
+    found = score_expressions(sums, Calculator("model").reader, silent)
+    say("its expressions that have only the 16 classes", f"{found['whole_expressions']:.1%} of {found['count']}")
 
 
 def spread():

@@ -21,6 +21,7 @@ QUICK = {
     "memory": augmenting.in_memory,
     "folders": augmenting.to_folders,
     "training": learning.beside_lenet,
+    "tutorial": route.tutorial,
     "symbols": learning.shipped_model,
     "adapting": learning.adapting,
     "ink": reading.ink,
