@@ -3,16 +3,19 @@
 import json
 import zipfile
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 
 import cv2
 import numpy as np
 import pytest
 from helpers import run
 
-from inkcalc import Model, load
+from inkcalc import InkcalcError, Model, load
 from inkcalc.data import store
 from inkcalc.formats import inkml
+from inkcalc.maths import tree
 from inkcalc.symbols import OPERATORS, SETS
 from inkcalc.train.scoring import score
 
@@ -74,21 +77,31 @@ def test_how_a_bitmap_was_made_does_not_decide_its_class(taught, strangers, chan
     assert np.abs(recalls(changed, taught[0]) - recalls(strangers, taught[0])).max() < 0.06
 
 
-def test_the_calculator_reads_strangers_sums(real, taught, tmp_path):
-    truths = {}
-    with zipfile.ZipFile(real / "crohme/train.zip") as archive:
-        for name in archive.namelist():
-            content = archive.read(name)
-            if b"\\div" in content or b"\\times" in content:
+def sums_in(archive):
+    """The left sides of the equations that have nothing but the 16 classes on one line there."""
+    for name in archive.namelist():
+        if name.endswith(".inkml") and b"=" in (content := archive.read(name)):
+            with suppress(InkcalcError):
                 ink = inkml.read(content)
-                plain = len(ink.labels) >= 5 and set(ink.labels) <= set(SETS["default"])
-                if plain and ink.notes.get("writer") not in taught[1]:
-                    truths[f"{len(truths)}.inkml"] = sorted(zip(ink.groups, ink.labels, strict=True))
-                    (tmp_path / f"{len(truths) - 1}.inkml").write_bytes(content)
-    right = []
-    for record in map(json.loads, run("calc", *truths, "--model", taught[0].folder, "--json").stdout.splitlines()):
-        symbols = [symbol for line in record["lines"] for symbol in line["symbols"]]
-        right.append(sorted((symbol["strokes"], symbol["label"]) for symbol in symbols) == truths[record["file"]])
-    print(len(right), np.mean(right))
-    assert len(right) > 40
+                order = sorted(
+                    range(len(ink.groups)), key=lambda at, ink=ink: ink.strokes[ink.groups[at][0]][:, 0].min()
+                )
+                left = list(takewhile(lambda at, ink=ink: ink.labels[at] != "eq", order))
+                labels = [ink.labels[at] for at in left]
+                flat = ink.edges and all(ink.edges[at][1] == tree.RIGHT for at in left)
+                if flat and len(labels) >= 5 and set(labels) <= set(SETS["default"]):
+                    yield ink.notes.get("writer"), [ink.strokes[s] for at in left for s in ink.groups[at]], labels
+
+
+def test_the_calculator_reads_strangers_sums(real, taught, tmp_path):
+    with zipfile.ZipFile(real / "crohme/train.zip") as archive:
+        sums = [(strokes, labels) for writer, strokes, labels in sums_in(archive) if writer not in taught[1]]
+    files = [tmp_path / f"{number}.inkml" for number in range(len(sums))]
+    for file, (strokes, _) in zip(files, sums, strict=True):
+        file.write_bytes(inkml.write(inkml.Ink(strokes)))
+    records = map(json.loads, run("calc", *files, "--model", taught[0].folder, "--json").stdout.splitlines())
+    read = [[symbol["label"] for line in record["lines"] for symbol in line["symbols"]] for record in records]
+    right = [found == labels for found, (_, labels) in zip(read, sums, strict=True)]
+    print(len(right), np.mean(right), sum("lp" in labels for _, labels in sums))
+    assert sum("lp" in labels for _, labels in sums) > 20
     assert np.mean(right) > 0.7

@@ -19,6 +19,7 @@ from inkcalc.train.backend import seed_keras, tf
 from inkcalc.train.classifier.learner import Learner
 from inkcalc.train.classifier.recipes import Recipe
 from inkcalc.train.classifier.warp import warped
+from inkcalc.train.corpus import is_own
 from inkcalc.train.loop import Batch, Loop
 
 _MEASURED_AT = 0.75
@@ -32,6 +33,9 @@ _FADED = 0.3
 """Over the last `_FADING_SHARE` of the steps the warp fades to this, so that the network ends on real shapes."""
 _VARIANT_WORTH = 0.12
 """At 0, variants would add nothing to how often their class is drawn; at 1, as much as drawings do."""
+_VARIANT_RATE = 0.75
+"""The user's variants are drawn only this often. They stray further than real hands do, and at the full rate those of
+one flat bracket would claim every plain 1."""
 _VARIANT_SHAPING = 0.3
 """A stored variant's shape has been varied already."""
 
@@ -93,6 +97,7 @@ def _weights(data: Dataset, recipe: Recipe) -> Floats:
     each = {cell: math.sqrt(worth[cell]) / count for cell, count in cells.items()}
     weights, labels = np.array([each[sample.source, sample.label] for sample in data.samples]), data.labels()
     weights /= np.sqrt(np.bincount(labels, weights))[labels]
+    weights[[bool(sample.parent) and is_own(sample) for sample in data.samples]] *= _VARIANT_RATE
     return np.asarray(weights / weights.mean())
 
 
