@@ -104,11 +104,12 @@ def folders(
     (part, parts), written = shard, 0
     todo = islice(run.chunks(), part - 1, None, parts)
     with ThreadPoolExecutor(workers) as pool, _flushing(out):
+        listed = pool.submit(_write_manifest, run, out, header)
         while some := list(islice(todo, _CHUNKS_PER_WORKER * workers)):
             for files in pool.map(write, some):
                 written += files
                 progress("Augmenting", written * parts, run.count)
-    _write_manifest(run, out, header)
+        listed.result()
     return written
 
 

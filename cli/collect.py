@@ -1,5 +1,6 @@
 """The commands that collect: the window, the server and paper sheets."""
 
+import gc
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -134,6 +135,7 @@ def serve(
     calculator, memory = Calculator(model), memory_for(data)
     reader = calculator.reader  # a wrong model folder is reported now, not to the first contributor
     collection = Collection(data, symbols, goal, share=share, sums=sums, reader=lambda: reader, model=model)
+    collection.warm_up()
     listener = listen(port, lan)
     set_terms(data, asker=asker, purpose=purpose, terms=terms)
     tokens, port = Tokens.kept_in(memory, new_links), listener.getsockname()[1]
@@ -155,6 +157,7 @@ def serve(
         print(f"Owner only:   {addresses[0] if remote_owner else here}/{tokens.owner}/")
         print(f"To project:   {here}/{tokens.writer}/join  (the QR code and a live count)")
     print("Ctrl+C stops it." if lan else "Only this computer can connect; add --lan for phones.", flush=True)
+    gc.freeze()  # a full collection over all that is loaded by now would hold up every upload
     # An access log would hold contributors' addresses.
     uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="error", timeout_keep_alive=30)).run([listener])
 

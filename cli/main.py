@@ -53,3 +53,5 @@ def main() -> None:
         app(windows_expand_args=False)  # it would take --text "2*3" for a pattern of files
     except (InkcalcError, OSError) as error:
         sys.exit(f"inkcalc: {explain(error)}")
+    finally:
+        gc.freeze()  # or Python would scan every object once more on its way out

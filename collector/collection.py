@@ -96,6 +96,10 @@ class Collection:
     def _model(self) -> Model:
         return Model(self._model_folder) if self._model_folder else shipped()
 
+    def warm_up(self) -> None:
+        """Load the network that judges drawings now, so that the first writers do not wait for it."""
+        self._model.scores(bitmap.dot()[None])
+
     def counts(self, stale: float = 0) -> dict[str, int]:
         """How many samples each class has. What other programs did in the last `stale` seconds may be missing."""
         with self.lock:
