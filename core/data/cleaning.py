@@ -34,6 +34,8 @@ _LEAST_WRITING = 0.01
 """Of a sheet. Less is a flaw in a solid dot or block."""
 _SHEET_FILL = 0.7
 """Writing leaves at least this much of a sheet bare; a bold 8 fills less of its outline."""
+_BARE_RIM = 0.9
+"""How much of its outline is paper, on a sheet that reaches the picture's edge."""
 _RECTANGULAR = 0.95
 """How much of the rectangle round it a sheet fills. An oval fills 0.79."""
 _BOX_SPAN = 0.5
@@ -134,6 +136,13 @@ def _sheet(ink: Pixels, values: NDArray[Any]) -> NDArray[Any] | None:
     inner = cv2.erode(within, np.ones((2 * edge + 1,) * 2, np.uint8)).astype(bool)
     if np.count_nonzero(inner & ~solid.view(bool)) < _LEAST_WRITING * area:  # a solid block, and no sheet
         return None
+    # A bold symbol that is cropped tight reaches the picture's edge too, but its outline has bays and round corners.
+    left, top, width, height = cv2.boundingRect(hull)
+    if not (left and top and left + width < ink.shape[1] and top + height < ink.shape[0]):
+        depth = cv2.distanceTransform(np.pad(within, 1), cv2.DIST_C, 3)[1:-1, 1:-1]
+        rim = (depth > 0) & (depth <= 2 * edge - 1)
+        if min(ink.shape) < SIZE or solid[rim].mean() < _BARE_RIM:
+            return None
     return np.asarray(np.where(inner, values, np.median(values[solid.view(bool)])), np.float32)
 
 

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from helpers import difference, written
@@ -33,3 +34,13 @@ def test_a_shadow_is_not_ink(seed):
     clean = photos.enlarged(bitmap.from_strokes(written("3")))
     shaded = photos.degraded(clean, "lighting", 0.55, np.random.default_rng(seed))
     assert difference(cleaning.from_grey(shaded[..., 0]), cleaning.from_grey(clean[..., 0])) < 6
+
+
+@pytest.mark.parametrize("side", [16, 32])
+def test_a_bold_symbol_that_fills_its_picture_is_not_taken_for_a_sheet(side):
+    for image in starter.samples(list("023589"), 20).images:
+        left, top, width, height = cv2.boundingRect(bold := cv2.dilate(image, np.ones((3, 3))))
+        tight = cv2.resize(
+            bold[top : top + height, left : left + width], (side - 4, side), interpolation=cv2.INTER_AREA
+        )
+        assert not cleaning.ink_in(np.pad(tight, ((0, 0), (2, 2))))[1]
