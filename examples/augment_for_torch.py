@@ -1,6 +1,6 @@
 """Feed new variants to a PyTorch model of your own, through a DataLoader with spawned workers."""
 
-import torch
+import torch  # pyright: ignore[reportMissingImports]
 
 from inkcalc import Augmenter
 from inkcalc.augment import starter
