@@ -74,14 +74,14 @@ def sampling_map(matrix: Array, knots: Array, basis: Array, at: Array, partial: 
             for across in range(KNOTS):
                 for x in range(_ROW):
                     partial[down * _ROW + x] += knots[axis, down, across] * basis[across, x]
-        step = matrix[axis, 0]
+        pace = matrix[axis, 0]
         for y in range(SIZE):
-            start = centre + F(_PAD) + matrix[axis, 2] + matrix[axis, 1] * (F(y) - centre) - step * (centre + F(_PAD))
+            first = centre + F(_PAD) + matrix[axis, 2] + matrix[axis, 1] * (F(y) - centre) - pace * (centre + F(_PAD))
             w0, w1, w2 = basis[0, y + _PAD], basis[1, y + _PAD], basis[2, y + _PAD]
             w3, w4, w5 = basis[3, y + _PAD], basis[4, y + _PAD], basis[5, y + _PAD]
             row = at[axis, y * _ROW : (y + 1) * _ROW]
             for x in range(len(row)):
-                place = start + step * F(x) + w0 * partial[x] + w1 * partial[_ROW + x] + w2 * partial[2 * _ROW + x]
+                place = first + pace * F(x) + w0 * partial[x] + w1 * partial[_ROW + x] + w2 * partial[2 * _ROW + x]
                 place += w3 * partial[3 * _ROW + x] + w4 * partial[4 * _ROW + x] + w5 * partial[5 * _ROW + x]
                 row[x] = min(max(place, F(0)), F(_ROW - 1.001))
 

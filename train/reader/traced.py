@@ -15,6 +15,8 @@ from inkcalc.tracing import trace
 _UNIT = 40
 _BITMAPS_EACH = 500
 _LARGEST_SIDE = 3000
+_MOST_STROKES = 6
+"""A bitmap that traces into more is left out, as its tracing has probably fallen apart."""
 
 
 def traced_formula(formula: Formula, rng: np.random.Generator) -> Formula | None:
@@ -42,7 +44,8 @@ def traced_bitmaps(data: Dataset, rng: np.random.Generator) -> list[Sample]:
             taken[sample.source, sample.label] += 1
             large = cv2.resize(data.images[at], None, fx=2.5, fy=2.5, interpolation=cv2.INTER_CUBIC)
             strokes = trace((large > 0.45 * large.max()).view(np.uint8))
-            made += [replace(sample, strokes=strokes)] * (0 < len(strokes) <= 6)
+            if 0 < len(strokes) <= _MOST_STROKES:
+                made.append(replace(sample, strokes=strokes))
     return made
 
 
