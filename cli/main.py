@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from inkcalc.cli import augment, calc, collect, data, demo, train
+from inkcalc.cli import augment, calc, collect, data, demo, evaluate, train
 from inkcalc.cli.common import Notes
 from inkcalc.errors import InkcalcError, explain
 
@@ -31,7 +31,7 @@ for _command in (
         data.audit,
         data.withdraw,
     ),
-    *(augment.augment, train.train, train.evaluate, calc.calc),
+    *(augment.augment, train.train, evaluate.evaluate, calc.calc),
 ):
     app.command(_command.__name__.rstrip("_"))(_command)
 
