@@ -46,6 +46,8 @@ class Muon(keras.optimizers.Optimizer):  # type: ignore[misc]
 
 
 def _orthogonalised(matrix: Any) -> Any:
+    if matrix.shape[0] < matrix.shape[1]:  # the Gram matrix is then the smaller of the two
+        return tf.transpose(_orthogonalised(tf.transpose(matrix)))
     a, b, c = _NEWTON_SCHULZ
     matrix = matrix / (tf.norm(matrix) + _TINY)
     for _ in range(_ROUNDS):
