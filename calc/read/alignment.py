@@ -16,11 +16,12 @@ from inkcalc.calc.read.evidence import UNSEEN, Evidence, Networks
 from inkcalc.calc.read.grouping import Groups
 from inkcalc.calc.reading import Group
 from inkcalc.maths.glyphs import SPACE
-from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, RELATIONS, RIGHT, ROOT, SUB, SUP, Edge, Token
+from inkcalc.maths.tree import ABOVE, AS_ACCENT, BELOW, INSIDE, RELATIONS, RIGHT, ROOT, SUB, SUP, Edge, Token
 from inkcalc.strokes import Floats, unit_length
 from inkcalc.symbols import SymbolTable
 
 _SCRIPTS = {"^": SUP, "_": SUB}
+_ACCENTS = {latex: label for label, latex in AS_ACCENT.items()}
 _NO_SYMBOL = ("", "}", SPACE, r"\mathrm")
 
 # The search. Costs and scores are in nats.
@@ -42,7 +43,7 @@ class Truth:
     labels: list[str]
     edges: list[Edge]
     whole: bool = True
-    """False if it has an accent, a typeface or another command that a layout tree cannot hold."""
+    """False if it has a typeface or another command that a layout tree cannot hold."""
 
 
 @dataclass
@@ -83,8 +84,10 @@ def truth_of(lines: Sequence[Sequence[Token]], table: SymbolTable) -> Truth:
         if text[0] != "\\" and len(text) > 1:  # the exponent of 1e5
             todo.extend(reversed(text))
             return item(edge)
-        own = add("minus" if text == r"\frac" else table[text].name, edge)
-        if text == r"\frac":
+        own = add("minus" if text == r"\frac" else _ACCENTS.get(text) or table[text].name, edge)
+        if text in _ACCENTS:
+            item((own, BELOW))
+        elif text == r"\frac":
             item((own, ABOVE))
             item((own, BELOW))
         elif text == r"\sqrt":

@@ -1,6 +1,6 @@
 """The reader's input: all the writing, and the blocks of it that are read together."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +8,16 @@ import numpy as np
 from inkcalc.calc.read.weights import PEN, PICTURE
 from inkcalc.calc.reading import Group
 from inkcalc.strokes import Floats, Strokes, boxes, standardise
+
+
+@dataclass
+class Found:
+    """Whole symbols that were found in a picture's pixels. A stroke in no group is a symbol with no such evidence."""
+
+    groups: Sequence[Group]
+    classes: Sequence[str]
+    scores: Floats
+    """(groups, classes): log-probabilities."""
 
 
 @dataclass
@@ -19,6 +29,7 @@ class Writing:
     """The user's word that these strokes are this symbol."""
     chosen: Mapping[Group, str] = field(default_factory=dict)
     """The user's word that the line of these strokes is this LaTeX."""
+    found: Found | None = None
     familiar: Container[str] = ()
     """Letters that have been read for sure elsewhere in it."""
 
@@ -41,6 +52,12 @@ class Block:
             for group, label in writing.fixed.items()
             if place.keys() >= set(group)
         }
+        self.found = {
+            tuple(place[index] for index in sorted(group)): number
+            for number, group in enumerate(writing.found.groups if writing.found else ())
+            if place.keys() >= set(group)
+        }
+        """The number of each group in `writing.found`."""
         self.votes: dict[Group, Floats] = {}
         """What the bitmap network said of each group so far. Regrouping asks about most of them again."""
 

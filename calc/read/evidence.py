@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from inkcalc import bitmap, model
-from inkcalc.calc.read.block import Block
+from inkcalc.calc.read.block import Block, Found
 from inkcalc.calc.read.features import JUNK, STRAY, stroke_inputs, symbol_inputs
 from inkcalc.calc.read.prior import Prior
 from inkcalc.calc.read.weights import CERTAIN
@@ -48,7 +48,7 @@ class Networks:
     """With a `folder`, that model names the symbols. The shipped networks group and place them, if it has none."""
 
     def __init__(self, folder: Path | str | None) -> None:
-        self.model = model.Model(folder) if folder else model.shipped()
+        self.model = model.named(folder or "shipped")
         self.bitmap_only = not (self.model.folder / model.READER).is_dir()
         """Whether the bitmap network is under test, and so names the symbols with no help."""
         home = (model.SHIPPED if self.bitmap_only else self.model.folder) / model.READER
@@ -67,7 +67,7 @@ class Networks:
     def together(self, block: Block) -> Floats:
         """(strokes, strokes): the logit that two strokes are of one symbol."""
         logits = _run(self._grouper, stroke_inputs(block.points, block.writing.traced))[0]
-        for group in block.fixed:
+        for group in (*block.found, *block.fixed):
             logits[list(group)] = logits[:, list(group)] = -CERTAIN
             logits[np.ix_(group, group)] = CERTAIN
         return logits
@@ -80,9 +80,12 @@ class Networks:
         inputs = symbol_inputs(block.points, owner, block.writing.traced)
         labels, _, parents, children = _run(self._layout, inputs)
         vote = block.weights.adapted_vote if self.model.facts.get("adapted") else block.weights.vote
+        scores = self._combined(labels, self._votes(block, groups), vote)
+        if block.writing.found and not self.bitmap_only:
+            scores = self._with_found(scores, groups, block, block.writing.found)
         return Evidence(
             groups,
-            scores=self._combined(labels, self._votes(block, groups), vote),
+            scores=scores,
             first_choices=[self._layout_classes[at] for at in labels[:, :-1].argmax(1)],
             stray=labels.argmax(1) == self._layout_classes.index(STRAY),
             soundness=np.log1p(_LEAST_CHANCE - np.exp(labels[:, -1])),
@@ -96,6 +99,16 @@ class Networks:
         inputs = [symbol_inputs(standardise(strokes), np.zeros(len(strokes), int), False) for strokes in symbols]
         batch = {name: np.stack([one[name] for one in inputs]) for name in inputs[0]}
         return self._combined(self._layout(**batch)[1][:, 0], self.model.scores(images), vote=1.0)
+
+    def _with_found(self, scores: Floats, groups: Sequence[Group], block: Block, found: Found) -> Floats:
+        """(n, classes): `scores`, with the pixels' evidence leading for the groups that have it."""
+        place = {name: at for at, name in enumerate(found.classes)}
+        columns = np.array([place.get(name, -1) for name in self.classes])
+        for at, group in enumerate(groups):
+            if group in block.found:
+                seen = np.where(columns >= 0, found.scores[block.found[group], columns], UNSEEN)
+                scores[at] = block.weights.found * seen + block.weights.beside_found * scores[at]
+        return np.asarray(scores - log_sum_exp(scores))
 
     def _votes(self, block: Block, groups: Sequence[Group]) -> Floats:
         if new := [group for group in groups if group not in block.votes]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from inkcalc.calc.read.block import Block
 from inkcalc.calc.read.evidence import Evidence
-from inkcalc.calc.read.prior import EDGE, FRACTION, LETTER, Prior
+from inkcalc.calc.read.prior import EDGE, LETTER, Prior
 from inkcalc.calc.read.weights import CERTAIN, Weights
 from inkcalc.calc.reading import Group
 from inkcalc.maths import tree
@@ -101,7 +101,7 @@ def labellings(
                 score += weights.capital
             if not _fits(label, above, below, inside):
                 score -= _MISFIT
-            kind = prior.index[FRACTION] if below else prior.number(label)
+            kind = prior.number(label, above, below)
             new_letter = kind == prior.index[LETTER] and label not in familiar
             for old in beam:
                 gain = score + weights.prior * rows[old.before_last][old.last][kind]
@@ -133,7 +133,9 @@ def _letter_cost(letter: str, earlier: tuple[str, ...], prior: Prior, weights: W
 
 
 def _fits(label: str, above: bool, below: bool, inside: bool) -> bool:
-    """Only a radical holds something inside, and only a bar has rows both above and below it."""
+    """Only a radical holds something inside, a bar rows above and below, and an accent a row below."""
     if inside or label == "sqrt":
         return inside and label == "sqrt" and not below
-    return not (above or below) or (above and below and label == "minus")
+    if above:
+        return below and label == "minus"
+    return not below or label in tree.AS_ACCENT

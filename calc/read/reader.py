@@ -7,7 +7,7 @@ from pathlib import Path
 from inkcalc import limits
 from inkcalc.bitmap import Pixels
 from inkcalc.calc.read import alignment, lines, naming, ranking, structure
-from inkcalc.calc.read.block import Block, Writing
+from inkcalc.calc.read.block import Block, Found, Writing
 from inkcalc.calc.read.evidence import Networks
 from inkcalc.calc.read.grouping import GroupingSearch
 from inkcalc.calc.reading import Group, Line
@@ -35,11 +35,12 @@ class Reader:
         traced: bool = False,
         fixed: Mapping[Group, str] | None = None,
         chosen: Mapping[Group, str] | None = None,
+        found: Found | None = None,
     ) -> list[Line]:
         """The lines, from the top down. See `Writing` for the other arguments."""
         if not strokes:
             return []
-        return lines.read_lines(Writing(strokes, traced, fixed or {}, chosen or {}), self._read_block)
+        return lines.read_lines(Writing(strokes, traced, fixed or {}, chosen or {}, found), self._read_block)
 
     def align(self, strokes: Strokes, latex: str) -> Ink | None:
         """The strokes cut into the symbols of `latex`, which they are known to say; None if the match is doubtful."""

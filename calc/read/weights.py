@@ -14,6 +14,10 @@ class Weights:
     """The bitmap network."""
     adapted_vote: float = 0.65
     """A bitmap network that has been adapted to the writer's hand."""
+    found: float = 1.0
+    """The network that finds symbols in a picture's pixels."""
+    beside_found: float = 0.4
+    """What the other networks say of such a symbol, from its traced strokes and its place."""
     prior: float = 0.3
     """The token prior."""
     new_letter: float = 0.9

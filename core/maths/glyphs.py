@@ -8,8 +8,8 @@ from inkcalc.symbols import builtin
 
 DEGREE = r"^{\circ}"
 SPACE = "\\ "
-ACCENTS = {r"\dot": "˙", r"\overline": "‾"}
-"""The marks over the digits that repeat in a decimal."""
+ACCENTS = {r"\dot": "˙", r"\overline": "‾", r"\hat": "^", r"\tilde": "~", r"\vec": "→"}
+"""The marks over letters, and over the digits that repeat in a decimal."""
 
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "

@@ -39,6 +39,10 @@ def edges_of(math: Element, symbols: dict[str, int], count: int) -> list[Edge] |
     def span(element: Element) -> tuple[int, int]:
         """The first and last symbol on the element's baseline."""
         parts = list(element)
+        if element.get("accent") == "true":
+            own = symbols[parts[1].attrib[XML_ID]]
+            hang(span(parts[0])[0], (own, BELOW))
+            return own, own
         if element.tag in _SCRIPTS:
             first, last = span(parts[0])
             for part, relation in zip(parts[1:], _SCRIPTS[element.tag], strict=True):
@@ -97,9 +101,9 @@ def written(lines: Sequence[Row], glyphs: Sequence[str] | None = None) -> Elemen
         if not piece.latex:
             return row(piece.held.get(INSIDE, []))
         if piece.latex in ACCENTS and held == [INSIDE]:
-            element = Element("mover")
+            element = Element("mover", accent="true")
             element.append(row(piece.held[INSIDE]))
-            SubElement(element, "mo").text = ACCENTS[piece.latex]
+            SubElement(element, "mo", named).text = ACCENTS[piece.latex]
             return element
         if piece.latex == r"\binom":
             stack = Element("mfrac", linethickness="0")

@@ -12,8 +12,11 @@ ROOT = -1
 Edge = tuple[int, int]
 """(parent, relation). The first symbol of each line has (`ROOT`, `RIGHT`)."""
 
-LIMITED = ("sum", "int", "lim")
+LIMITED = ("sum", "prod", "int", "lim")
 """Their limits count as subscripts and superscripts, whether written beside or under and over them."""
+
+AS_ACCENT = {"minus": r"\overline", "caret": r"\hat", "sim": r"\tilde", "cdot": r"\dot", "rightarrow": r"\vec"}
+"""A symbol with a row `BELOW` it and none `ABOVE` is an accent. Like a fraction bar, it stands for the whole."""
 
 _LATEX_ORDER = (ABOVE, BELOW, INSIDE, SUB, SUP)
 
@@ -90,6 +93,9 @@ def pieces(labels: Sequence[str], edges: Sequence[Edge], first: int, table: Symb
         held = {relation: [piece(at) for at in row(slots, slots[index, relation])] for relation in hanging}
         if labels[index] == "minus" and ABOVE in held and BELOW in held:
             return Piece(r"\frac", index, held)
+        if labels[index] in AS_ACCENT and BELOW in held and ABOVE not in held and INSIDE not in held:
+            held[INSIDE] = held.pop(BELOW)
+            return Piece(AS_ACCENT[labels[index]], index, held)
         return Piece(table[labels[index]].latex, index, held)
 
     return [piece(index) for index in row(slots, first)]
