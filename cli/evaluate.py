@@ -1,41 +1,60 @@
-"""The command that scores models."""
+"""The commands that measure: how well models read a data set, and what would make one read better."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from inkcalc.cli.common import AsJson, Data, Grouping, Report, finish, name_skipped, progress_bars
 
+_PARTS_OF_READING = ("grouping", "symbols", "structure", "isolated_symbols")
+
 
 def evaluate(
     data: Data,
-    model: Annotated[
-        str | None, typer.Option(help="A model folder, 'shipped' or 'morphology'.  [default: shipped]")
+    models: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--model", help="A model folder, 'shipped' or 'morphology'; repeat to compare.  [default: shipped]"
+        ),
     ] = None,
     robustness: Annotated[bool, typer.Option("--robustness", help="Also score under blur, noise and so on.")] = False,
     grouping: Grouping = "learned",
     report: Report = Path("inkcalc-evaluation.html"),
     as_json: AsJson = False,
 ) -> None:
-    """Score a model on class folders, labelled InkML or labelled photos.
+    """Score a model, or compare several, on class folders, labelled InkML or labelled photos.
 
-    Example: inkcalc evaluate other-peoples-data --model my-model
+    Example: inkcalc evaluate other-peoples-data --model my-model --model shipped
     """
     from inkcalc.data.dataset import Skipped
     from inkcalc.symbols import table_of
     from inkcalc.train import evaluate as evaluating
     from inkcalc.train import headline
 
+    names = list(dict.fromkeys(models or ["shipped"]))
     with progress_bars() as progress:
-        found = evaluating.evaluate(data, model, report, robustness, grouping, progress)
-    name_skipped([Skipped(**one) for one in found.get("skipped", [])])
-    lines = headline.of_evaluation(found, table_of(data)) if "mean_recall" in found else []
-    lines.append(f"Accuracy: {found['accuracy']:.2%} of {found['count']:,}")
-    if "accuracy_all_classes" in found:
-        lines[-1] += f" symbols ({found['accuracy_all_classes']:.2%} among all the model's classes)"
-    shares = {name: value for name, value in found.get("expressions", {}).items() if isinstance(value, float)}
-    lines += [f"  {name.replace('_', ' ')}: {value:.2%}" for name, value in shares.items()]
-    for kind, levels in found.get("robustness", {}).items():
-        lines.append(f"  {kind}: " + ", ".join(f"{share:.1%} at {level}" for level, share in levels.items()))
+        if len(names) > 1:
+            found = evaluating.compare(data, names, report, robustness, grouping, progress)
+            summaries, lines = found["models"], headline.of_comparison(found, table_of(data))
+        else:
+            found = evaluating.evaluate(data, names[0], report, robustness, grouping, progress)
+            summaries, lines = [found], headline.of_evaluation(found, table_of(data))
+    name_skipped([Skipped(**one) for one in summaries[0].get("skipped", [])])
+    for summary in summaries:
+        lines += _figures(summary)
     finish(as_json, found, *lines, f"Report: {report}")
+
+
+def _figures(summary: dict[str, Any]) -> list[str]:
+    whose = f" of {summary['model']}" if "model" in summary else ""
+    lines = [f"Accuracy{whose}: {summary['accuracy']:.2%} of {summary['count']:,}"]
+    if "accuracy_all_classes" in summary:
+        lines[0] += f" symbols ({summary['accuracy_all_classes']:.2%} among all the model's classes)"
+    expressions = summary.get("expressions", {})
+    lines += [
+        f"  {name.replace('_', ' ')}: {expressions[name]:.2%}" for name in _PARTS_OF_READING if name in expressions
+    ]
+    for kind, levels in summary.get("robustness", {}).items():
+        lines.append(f"  {kind}: " + ", ".join(f"{share:.1%} at {level}" for level, share in levels.items()))
+    return lines

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from inkcalc.symbols import SymbolTable
-from inkcalc.train.scoring import Scored
+from inkcalc.train.scoring import Scored, balancing_weights
 
 _UNREAD = 1 / 3
 """A class with less recall than this is said not to be read."""
@@ -44,12 +44,12 @@ def of_training(scores: dict[str, Any], table: SymbolTable) -> list[str]:
     lines = []
     if own := scores.get("own"):
         if own["strangers"]:
-            whose = f"by {_counted(own['writer_count'], 'writer')} whom the model had not seen"
+            whose = f"by {counted(own['writer_count'], 'writer')} whom the model had not seen"
         else:
             whose = "held out, but not by writer, so expect strangers to be read less well"
         lines += [*warning(own, table), *sentences(own, table, whose)]
         if own["not_measured"]:
-            lines.append(f"Not measured, as none were held out: {_listed(own['not_measured'], table)}.")
+            lines.append(f"Not measured, as none were held out: {listed(own['not_measured'], table)}.")
         if own["by_saved_model"]:
             lines.append("That is the saved model, on the part that your data keeps for scoring.")
         else:
@@ -65,8 +65,59 @@ def of_training(scores: dict[str, Any], table: SymbolTable) -> list[str]:
 
 
 def of_evaluation(summary: dict[str, Any], table: SymbolTable) -> list[str]:
-    """What `evaluate` found on single symbols in sentences, the most important first."""
-    whose = f"by {_counted(summary['writer_count'], 'writer')}" if summary["writer_count"] else ""
+    """What `evaluate` found in sentences, the most important first."""
+    lines = _of_symbols(summary, table) if "mean_recall" in summary else []
+    if expressions := summary.get("expressions"):
+        if count := expressions["count"]:
+            right = f"{count - len(expressions['misread']):,} of {count:,}"
+            lines.append(f"Whole expressions read rightly: {expressions['whole_expressions']:.1%} ({right}).")
+        lines += _expressions_left_out(expressions, table, "the model")
+    return lines
+
+
+def of_comparison(found: dict[str, Any], table: SymbolTable) -> list[str]:
+    """What `evaluate` found of several models, in sentences."""
+    first, lines = found["models"][0], []
+    if "symbols" in found:
+        what = f"{counted(first['count'], 'sample')} of {_classes(first['class_count'])}"
+        lines += _ranked(f"Mean recall on the same {what}", found["symbols"]["ranking"], "samples")
+        lines += _symbols_left_out(first, table, "one of the models")
+    if "expressions" in found:
+        what = counted(found["expressions"]["count"], "expression")
+        lines += _ranked(f"Read rightly, of the same {what}", found["expressions"]["ranking"], "expressions")
+    if "expressions" in first:
+        lines += _expressions_left_out(first["expressions"], table, "one of the models")
+    return lines + [_learned_from(one["model"]) for one in found["models"] if one.get("learned_from")]
+
+
+def points(share: float) -> str:
+    """A difference between two shares."""
+    return f"{100 * abs(share):.1f} points"
+
+
+def _ranked(measure: str, ranking: list[dict[str, Any]], things: str) -> list[str]:
+    best, *others = ranking
+    lines = [f"{measure}: " + ", ".join(f"{one['model']} {one['score']:.1%}" for one in ranking) + "."]
+    for other in others:
+        lead = other["lead"]
+        if not lead["won"] and not lead["lost"]:
+            lines.append(f"{best['model']} and {other['model']} are right on just the same {things}.")
+            continue
+        verdict = "is beyond chance" if lead["beyond_chance"] else "could be chance"
+        if lead["beyond_chance"] and not lead["by_writer"]:
+            verdict += ", though too few writers are named to say so of other people's writing"
+        standing = f"leads {other['model']} by {points(lead['gain'])}, which {verdict}"
+        if points(lead["gain"]) == points(0):
+            standing = f"is level with {other['model']}"
+        lines.append(
+            f"{best['model']} {standing}. "
+            f"It alone is right on {lead['won']:,} of the {things}, and {other['model']} alone on {lead['lost']:,}."
+        )
+    return lines
+
+
+def _of_symbols(summary: dict[str, Any], table: SymbolTable) -> list[str]:
+    whose = f"by {counted(summary['writer_count'], 'writer')}" if summary["writer_count"] else ""
     among_all = summary["among_all_classes"]
     lines = [*warning(summary, table), *sentences(summary, table, whose)]
     if among_all["mean_recall"] < summary["mean_recall"]:
@@ -75,11 +126,29 @@ def of_evaluation(summary: dict[str, Any], table: SymbolTable) -> list[str]:
             f"{among_all['mean_recall']:.1%}, and the worst is {_found(among_all['worst'], table)}."
         )
     if summary["learned_from"]:
-        lines.append("The model learned from these very drawings, so this says nothing about strangers.")
-    if unknown := summary["unknown_classes"]:
-        count = _counted(sum(unknown.values()), "sample")
-        lines.append(f"Not scored, as the model lacks their classes: {count} of {_listed(list(unknown), table)}.")
-    return lines
+        lines.append(_learned_from("The model"))
+    return lines + _symbols_left_out(summary, table, "the model")
+
+
+def _learned_from(model: str) -> str:
+    return f"{model} learned from these very drawings, so this says nothing about how it reads strangers."
+
+
+def _symbols_left_out(summary: dict[str, Any], table: SymbolTable, model: str) -> list[str]:
+    if not (unknown := summary["unknown_classes"]):
+        return []
+    count = counted(sum(unknown.values()), "sample")
+    return [f"Not scored, as {model} lacks their classes: {count} of {listed(list(unknown), table)}."]
+
+
+def _expressions_left_out(expressions: dict[str, Any], table: SymbolTable, model: str) -> list[str]:
+    if not (left_out := expressions["left_out"]):
+        return []
+    count, lacking = expressions["count"], listed(list(expressions["unknown_classes"]), table)
+    return [
+        f"Scored: {count:,} of {counted(count + left_out, 'expression')}. "
+        f"Left out: {left_out:,} with a symbol that {model} has no class for: {lacking}."
+    ]
 
 
 def warning(figures: dict[str, Any], table: SymbolTable) -> list[str]:
@@ -92,8 +161,8 @@ def warning(figures: dict[str, Any], table: SymbolTable) -> list[str]:
 
 def sentences(figures: dict[str, Any], table: SymbolTable, whose: str) -> list[str]:
     low, high = figures["interval"]
-    samples = f"{_counted(figures['count'], 'sample')} {whose}".strip()
-    classes = "1 class" if figures["class_count"] == 1 else f"{figures['class_count']} classes"
+    samples = f"{counted(figures['count'], 'sample')} {whose}".strip()
+    classes = _classes(figures["class_count"])
     interval = f"95% interval {low:.1%} to {high:.1%}"
     lines = [f"Mean recall over {classes}: {figures['mean_recall']:.1%} ({interval}), on {samples}."]
     if figures["worst"]["recall"] < 1:
@@ -107,7 +176,7 @@ def _effective_count(scored: Scored, mean: float) -> float:
     Small classes weigh more, which lowers it; so do writers who differ more than chance would have them.
     """
     counts, right = np.bincount(scored.truth), scored.truth == scored.answers
-    weights = 1 / (counts[scored.truth] * np.count_nonzero(counts))
+    weights = balancing_weights(scored.truth)
     count = 1 / float((weights**2).sum())
     writers, writer = np.unique([sample.writer for sample in scored.data.samples], return_inverse=True)
     if len(writers) > 1:
@@ -137,10 +206,14 @@ def _name(name: str, table: SymbolTable) -> str:
     return name if glyph == name else f"{name} “{glyph}”"
 
 
-def _listed(names: list[str], table: SymbolTable) -> str:
+def listed(names: list[str], table: SymbolTable) -> str:
     more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
     return ", ".join(_name(name, table) for name in names[:_NAMED]) + more
 
 
-def _counted(count: int, noun: str) -> str:
+def _classes(count: int) -> str:
+    return "1 class" if count == 1 else f"{count:,} classes"
+
+
+def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

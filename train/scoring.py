@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -103,9 +103,18 @@ def drawings_digest(data: Dataset) -> str:
     return hashlib.sha256(" ".join(drawings).encode()).hexdigest()[:16]
 
 
-def score(data: Dataset, model: Classifier, narrow: bool = True) -> Scored:
-    """Score the originals. With `narrow`, the model chooses among the classes that `data` holds."""
-    known = set(model.classes)
+def balancing_weights(labels: Ints) -> Floats:
+    """A weight for each sample. They add up to 1, and every class that is present has the same share."""
+    counts = np.bincount(labels)
+    return np.asarray(1 / (counts[labels] * np.count_nonzero(counts)))
+
+
+def score(data: Dataset, model: Classifier, narrow: bool = True, only: Container[str] | None = None) -> Scored:
+    """Score the originals. With `narrow`, the model chooses among the classes that are scored.
+
+    With `only`, any other class is left out as if the model lacked it.
+    """
+    known = {name for name in model.classes if only is None or name in only}
     unknown = Counter(sample.label for sample in data.samples if sample.label not in known and not sample.parent)
     data = data.where(lambda sample: sample.label in known and not sample.parent)
     if not len(data):
@@ -115,7 +124,7 @@ def score(data: Dataset, model: Classifier, narrow: bool = True) -> Scored:
     for start in range(0, len(data), _AT_ONCE):
         part = slice(start, start + _AT_ONCE)
         scores = model.scores(data.images[part])
-        chances = np.exp(scores[:, allowed].astype(np.float64))
+        chances = np.exp(scores[:, allowed] - scores[:, allowed].max(1, keepdims=True))
         answers[part], free_answers[part] = allowed[chances.argmax(1)], scores.argmax(1)
-        confidence[part] = chances.max(1) / np.maximum(chances.sum(1), 1e-300)
+        confidence[part] = 1 / chances.sum(1)
     return Scored(data, model.classes, data.labels(model.classes), answers, confidence, free_answers, dict(unknown))

@@ -3,7 +3,7 @@
 import csv
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -11,21 +11,28 @@ from typing import Any
 
 import numpy as np
 
+from inkcalc import limits
 from inkcalc.augment import photos
 from inkcalc.bitmap import Pixels
 from inkcalc.calc.photo.picture import open_photo, read_picture
 from inkcalc.calc.read.reader import Reader
 from inkcalc.calc.reading import Line
 from inkcalc.calc.syntax import typed
-from inkcalc.calc.syntax.nodes import Syntax
+from inkcalc.calc.syntax.nodes import FUNCTIONS, Syntax
 from inkcalc.calc.syntax.parser import Refusal, parse
+from inkcalc.calc.syntax.words import with_words
 from inkcalc.disk.entries import Entry
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import inkml, pictures
 from inkcalc.maths import tree
+from inkcalc.maths.glyphs import DEGREE, SPACE, glyph_of
 from inkcalc.maths.tree import Token
 from inkcalc.progress import Progress
-from inkcalc.symbols import SymbolTable, decoded
+from inkcalc.symbols import SymbolTable, decoded, folder_name
+
+_ONLY_LAYOUT = ("{", "}", "^", "_", SPACE, r"\mathrm")
+_DRAWN_AS = {r"\frac": "-", "*": "*×·", "/": "/÷-", DEGREE: "°o"}
+"""Any one of these glyphs may be what was written where a typed truth has the token."""
 
 
 @dataclass
@@ -41,6 +48,13 @@ class LabelledExpression:
         """Ink must be read symbol for symbol. A photo's truth is typed, so `*` stands for × and `/` for a bar."""
         spell = _spelling if self.ink and self.ink.edges else _meaning
         return [spell(line.tokens) for line in lines] == [spell(tokens) for tokens in self.truth]
+
+    def lacking(self, classes: Container[str], table: SymbolTable) -> set[str]:
+        """The classes, beyond these, that it would take to read it."""
+        if self.ink and self.ink.labels:
+            return {label for label in self.ink.labels if label not in classes}
+        texts = (text for tokens in self.truth for text in _written(tokens))
+        return {name for text in texts for name in _lacking(text, classes, table)}
 
 
 def problems_in(files: Sequence[Entry], table: SymbolTable) -> list[LabelledExpression]:
@@ -97,6 +111,35 @@ def score_expressions(problems: Sequence[LabelledExpression], reader: Reader, pr
     shares = {name: tally[name] / tally[total] for name, total in totals.items() if tally[total]}
     whole = {"whole_expressions": 1 - len(misread) / len(problems), "count": len(problems)}
     return shares | whole | {"p95_ms": round(1000 * float(np.percentile(seconds, 95))), "misread": misread}
+
+
+def _written(tokens: Sequence[Token]) -> list[str]:
+    """The tokens of a typed truth that stand for ink. The brackets round a root's index do not."""
+    texts, in_index = [""], False
+    for token in with_words(tokens, ())[0]:
+        if token.text == "[" and texts[-1] == r"\sqrt":
+            in_index = True
+        elif token.text == "]" and in_index:
+            in_index = False
+        elif token.text not in _ONLY_LAYOUT:
+            texts.append(token.text)
+    return texts[1:]
+
+
+def _lacking(text: str, classes: Container[str], table: SymbolTable) -> list[str]:
+    """The classes, beyond these, that one token takes. A word, such as ln, can be read letter by letter."""
+
+    def class_of(spelling: str) -> str:
+        symbol = table.find(spelling)
+        return symbol.name if symbol else folder_name(spelling)[: limits.NAME_LENGTH]
+
+    ways = [class_of(spelling) for spelling in _DRAWN_AS.get(text, [text])]
+    if any(name in classes for name in ways):
+        return []
+    is_command = text.startswith("\\") and not text.startswith(r"\text{") and text[1:] not in FUNCTIONS
+    if is_command or text in _DRAWN_AS:
+        return ways[:1]
+    return [name for name in map(class_of, glyph_of(text).replace(" ", "")) if name not in classes]
 
 
 def _colours(entry: Entry) -> Pixels:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from inkcalc.data.dataset import Skipped
-from inkcalc.symbols import builtin
+from inkcalc.symbols import SymbolTable, builtin
 from inkcalc.train import headline
 from inkcalc.train.reports.rendering import rendered
 from inkcalc.train.scoring import Scored
@@ -37,15 +37,34 @@ def training(
     )
 
 
-def evaluation(name: str, scored: Scored | None, summary: dict[str, Any]) -> str:
+def evaluation(name: str, scored: Scored | None, summary: dict[str, Any], table: SymbolTable) -> str:
     return rendered(
         "evaluation.html",
         title=f"Evaluation: {name}",
         summary=summary,
         figures=summary if scored else None,
-        sentences=headline.of_evaluation(summary, scored.data.table) if scored else [],
+        sentences=headline.of_evaluation(summary, scored.data.table if scored else table),
         details=_details(scored) if scored else None,
         skipped=scored.data.skipped if scored else [],
+    )
+
+
+def comparison(name: str, found: dict[str, Any], table: SymbolTable) -> str:
+    """Classes come in the order of how much the models differ on them."""
+    models = found["models"]
+    per_class = models[0].get("per_class", {})
+    recalls = {label: [one["per_class"][label]["recall"] for one in models] for label in per_class}
+    classes = [
+        (label, table[label].glyph, recalls[label], per_class[label]["count"])
+        for label in sorted(recalls, key=lambda label: min(recalls[label]) - max(recalls[label]))
+    ]
+    return rendered(
+        "comparison.html",
+        title=f"Comparison: {name}",
+        found=found,
+        sentences=headline.of_comparison(found, table),
+        classes=classes,
+        skipped=models[0].get("skipped", []),
     )
 
 
