@@ -1,5 +1,6 @@
 """What counts as a drawing, and which drawings the writer is asked about. The window and the page share these."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from inkcalc.bitmap import Pixels
 from inkcalc.collector.prompts import Prompt
 from inkcalc.data.store import Record
 from inkcalc.model import Model
-from inkcalc.strokes import Stroke, Strokes, bounds, resample
+from inkcalc.strokes import Floats, Stroke, Strokes, bounds, resample
 from inkcalc.symbols import Symbol, SymbolTable, builtin
 
 UNIT = 25
@@ -90,11 +91,15 @@ def query_of_ink(prompt: Prompt, strokes: Strokes) -> str:
     return ""
 
 
-def query_of_shape(prompt: Prompt, pixels: Pixels, model: Model, table: SymbolTable) -> str:
-    """The same for a symbol's bitmap, where the model knows its class."""
+def queries_of_shapes(prompts: Sequence[Prompt], images: Pixels, model: Model, table: SymbolTable) -> list[str]:
+    """The same for symbols' bitmaps, shape (prompts, 28, 28), where the model knows their classes."""
+    chances = np.exp(model.scores(images))
+    return [_query_of_shape(prompt, own, model, table) for prompt, own in zip(prompts, chances, strict=True)]
+
+
+def _query_of_shape(prompt: Prompt, chances: Floats, model: Model, table: SymbolTable) -> str:
     if prompt.name not in model.classes or prompt.glyph in _ONE_DOT:
         return ""
-    chances = np.exp(model.scores(pixels[None])[0])
     if chances[model.classes.index(prompt.name)] >= _IMPLAUSIBLE:
         return ""
     alike = [_look_alike(prompt.symbols[0], table[name]) for name in model.classes]

@@ -3,11 +3,14 @@
 import random
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
+
+import numpy as np
 
 from inkcalc import bitmap
 from inkcalc.collector import checks
@@ -15,7 +18,7 @@ from inkcalc.collector.inventory import Inventory
 from inkcalc.collector.prompts import Prompt, next_sum, next_symbol
 from inkcalc.data import store
 from inkcalc.data.terms import terms_of
-from inkcalc.disk.files import sync_folder, write_whole
+from inkcalc.disk.files import sync_folder, write_together
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import inkml
 from inkcalc.model import Model, shipped
@@ -35,6 +38,16 @@ _SHARE_OF_SUMS = 12
 
 class Queried(InkcalcError):
     """The drawing is not saved until the writer says that it is meant. The message tells them why."""
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """What a writer hands in. With `ask`, it is queried if it is plainly not its prompt."""
+
+    prompt: Prompt
+    record: store.Record
+    key: str
+    ask: bool = False
 
 
 class SumReader(Protocol):
@@ -137,21 +150,35 @@ class Collection:
 
         With `ask`, a drawing that is plainly not its prompt raises `Queried`, and is not stored.
         """
-        if ask and (query := checks.query_of_ink(prompt, record.strokes)):
-            raise Queried(query)
-        files = (self._sum_files if prompt.is_sum else self._symbol_files)(prompt, record, key, ask)
-        try:
-            for file, content in files.items():
-                write_whole(self.data / file, content)
-        except OSError:
-            for file in files:
-                with suppress(OSError):
-                    (self.data / file).unlink()
-            raise
-        with self.lock:
-            for file in files:
-                self.inventory.add(file)
-        return self.data / next(reversed(files))
+        (outcome,) = self.save_all([Drawing(prompt, record, key, ask)])
+        if isinstance(outcome, Queried):
+            raise outcome
+        return self.data / outcome
+
+    def save_all(self, drawings: Sequence[Drawing]) -> list[str | Queried]:
+        """As `save` for each, but cheaper. Gives each drawing's own file, or its query; a failure leaves none."""
+        images = {
+            one: bitmap.of_class(one.prompt.name, one.record.strokes, checks.UNIT)
+            for one in drawings
+            if not one.prompt.is_sum
+        }
+        queries = {one: checks.query_of_ink(one.prompt, one.record.strokes) for one in drawings if one.ask}
+        if judged := [one for one in images if one.ask and not queries[one]]:
+            prompts, pixels = [one.prompt for one in judged], np.array([images[one] for one in judged])
+            queries |= zip(judged, checks.queries_of_shapes(prompts, pixels, self._model, self.table), strict=True)
+        outcomes, files = list[str | Queried](), dict[str, bytes]()
+        for one in drawings:
+            try:
+                if queries.get(one):
+                    raise Queried(queries[one])
+                own = self._sum_files(one) if one.prompt.is_sum else _symbol_files(one, images[one])
+            except Queried as query:
+                outcomes.append(query)
+            else:
+                outcomes.append(next(reversed(own)))
+                files |= own
+        self._store(files)
+        return outcomes
 
     def files_of(self, writer: str, key: str | None = None) -> list[str]:
         """Where one drawing or all of a writer's are now. The folder is listed again only if one has moved."""
@@ -172,18 +199,28 @@ class Collection:
                 sync_folder(folder)
             return before - len(self.inventory.drawings.get(writer, ()))
 
-    def _symbol_files(self, prompt: Prompt, record: store.Record, key: str, ask: bool) -> dict[str, bytes]:
-        pixels = bitmap.of_class(prompt.name, record.strokes, checks.UNIT)
-        if ask and (query := checks.query_of_shape(prompt, pixels, self._model, self.table)):
-            raise Queried(query)
-        return {f"{prompt.name}/{store.name_of(record.writer, key)}": store.encode(pixels, record)}
+    def _store(self, files: dict[str, bytes]) -> None:
+        """Sums reach the disk after their samples, so a sum's file tells that the rest is there."""
+        sums = {file: content for file, content in files.items() if file.startswith(f"{SUMS}/")}
+        try:
+            write_together(self.data, {file: content for file, content in files.items() if file not in sums})
+            write_together(self.data, sums)
+        except OSError:
+            for file in files:
+                with suppress(OSError):
+                    (self.data / file).unlink()
+            raise
+        with self.lock:
+            for file in files:
+                self.inventory.add(file)
 
-    def _sum_files(self, prompt: Prompt, record: store.Record, key: str, ask: bool) -> dict[str, bytes]:
-        """The sum itself comes last, so its file tells that the rest is there."""
+    def _sum_files(self, drawing: Drawing) -> dict[str, bytes]:
+        """The sum itself comes last."""
+        prompt, record, key = drawing.prompt, drawing.record, drawing.key
         reader = self.reader() if self.reader else None
         ink = reader.align(record.strokes, prompt.latex) if reader else None
         # A sum that cannot be cut is still kept under its prompt, so it has to say that.
-        if ask and reader and not ink and reader.likeness(record.strokes, prompt.latex) < 1:
+        if drawing.ask and reader and not ink and reader.likeness(record.strokes, prompt.latex) < 1:
             raise Queried("This reads as something else.")
         ink, files = ink or inkml.Ink(record.strokes), {}
         for place, (group, label) in enumerate(zip(ink.groups, ink.labels, strict=True)):
@@ -194,3 +231,8 @@ class Collection:
         ink.notes = {"truth": prompt.latex, "prompt": prompt.name, "writer": record.writer, "device": record.device}
         name = store.name_of(record.writer, key).removesuffix(".png")
         return files | {f"{SUMS}/{name}.inkml": inkml.write(ink, self.table)}
+
+
+def _symbol_files(drawing: Drawing, image: bitmap.Pixels) -> dict[str, bytes]:
+    name = store.name_of(drawing.record.writer, drawing.key)
+    return {f"{drawing.prompt.name}/{name}": store.encode(image, drawing.record)}

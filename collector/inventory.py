@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ _DEEPEST = 3
 """Folders down to `.blocked/WRITER/CLASS`. Going on would walk a whole disk for someone who collects into its top."""
 _CLOCK_STEP = 2_000_000_000
 """Nanoseconds. Some disks keep times this coarsely, so a folder that changed more lately may yet change unseen."""
+_LISTING_SHARE = 0.005
+"""Of the time, at most, goes on listings that can wait. Saving stops while one runs, and they grow with the set."""
 
 
 @dataclass
@@ -38,16 +41,24 @@ class Inventory:
         """Each writer's files by key. Writers and keys are in the order of their arrival."""
         self.arrivals: dict[tuple[str, str], None] = {}
         """The writer and key of every drawing, oldest first."""
+        self.tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """How many of each writer's files lie under each folder at the top."""
         self.version = 0
         """Grows with every change."""
-        self._refreshed = 0.0
+        self._refreshed, self._listing_seconds = 0.0, 0.0
         self.refresh()
 
     def refresh(self, unless_within: float = 0) -> None:
-        """Catch up with the disk, unless that was done so many seconds ago. Only changed folders are listed again."""
-        if unless_within and time.monotonic() - self._refreshed < unless_within:
+        """Catch up with the disk, unless that was done so many seconds ago; a large set waits longer.
+
+        Only changed folders are listed again.
+        """
+        wait = max(unless_within, self._listing_seconds / _LISTING_SHARE)
+        if unless_within and time.monotonic() - self._refreshed < wait:
             return
+        began = time.thread_time()
         listings = dict(self._walk(""))
+        self._listing_seconds = time.thread_time() - began
         come, gone = list[str](), list[str]()
         for folder in listings.keys() | self._listings.keys():
             old, new = self._listings.get(folder, _Listing()), listings.get(folder, _Listing())
@@ -66,15 +77,19 @@ class Inventory:
         self._listings.setdefault(folder, _Listing()).names.add(name)
         self.version += 1
         if match := _OWN_NAME.match(name):
-            self.drawings.setdefault(match[1], {}).setdefault(match[2], set()).add(file)
+            files = self.drawings.setdefault(match[1], {}).setdefault(match[2], set())
+            if file not in files:
+                files.add(file)
+                self.tallies[match[1]][folder.partition("/")[0]] += 1
             self.arrivals[match[1], match[2]] = None
 
     def discard(self, file: str) -> None:
         folder, _, name = file.rpartition("/")
         self._listings.get(folder, _Listing()).names.discard(name)
         self.version += 1
-        if (match := _OWN_NAME.match(name)) and (files := self.drawings.get(match[1], {}).get(match[2])):
-            files.discard(file)
+        if (match := _OWN_NAME.match(name)) and file in (files := self.drawings.get(match[1], {}).get(match[2], set())):
+            files.remove(file)
+            self.tallies[match[1]][folder.partition("/")[0]] -= 1
             if not files:
                 del self.drawings[match[1]][match[2]], self.arrivals[match[1], match[2]]
 

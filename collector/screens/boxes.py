@@ -16,6 +16,7 @@ from inkcalc.ui.touch import Gesture
 _PEN = 2.2
 _SLIDE = 30
 """Hundredths of the pad. A contact that is still down and has gone no further may be a palm that has settled."""
+_STILL_DOWN = "A hand may be resting here."
 
 
 @dataclass(eq=False)
@@ -30,15 +31,22 @@ class Box:
 
     @property
     def ink(self) -> list[Stroke]:
-        """The strokes that cannot turn out to be a palm."""
+        """The strokes, without those that are likely to be a resting palm."""
         resting = [id(stroke) for stroke in self.unlifted.values() if np.ptp(stroke, axis=0).max() < _SLIDE]
         return [stroke for stroke in self.pad.strokes if id(stroke) not in resting]
+
+    @property
+    def is_touched(self) -> bool:
+        """Whether some of the `ink` has not lifted: a palm that slid far, or a stroke whose finger-up went missing."""
+        return any(stroke is own for stroke in self.unlifted.values() for own in self.ink)
 
     def feed(self, gesture: Gesture) -> bool:
         """Returns whether the strokes changed."""
         if not self.pad.feed(gesture):
             return False
         self.receipt = ""
+        if self.query == _STILL_DOWN:
+            self.query = ""
         self.unlifted.pop(gesture.number, None)
         if gesture.phase in ("down", "move"):
             self.unlifted[gesture.number] = self.pad.strokes[-1]
@@ -136,7 +144,9 @@ class Boxes:
         for at, box in enumerate(self.boxes):
             if at == self.current or box.query:
                 continue
-            if self._is_drawing(at):
+            if box.is_touched:
+                box.query = _STILL_DOWN
+            elif self._is_drawing(at):
                 self.save(at)
             else:
                 box.clear()

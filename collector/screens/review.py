@@ -35,7 +35,8 @@ class ReviewScreen(Screen):
         self.shown: list[Item] = []
         self.chosen: list[Item] = []
         self.cells: list[tuple[Rect, Item]] = []
-        self._top, self._page, self._grip = 0.0, 1, 0.0
+        self._top, self._page = 0.0, 1
+        self._grip: Gesture | None = None
         self._asking, self._message = "", ""
         self._view, self._writer = "All", ""
         self._writers: list[tuple[str, int]] = []
@@ -50,9 +51,11 @@ class ReviewScreen(Screen):
             self._attempt(self._take_loaded)
 
     def gesture(self, gesture: Gesture, now: float) -> None:
-        if gesture.phase == "move":
-            self._top += self._grip - gesture.at[1]
-        self._grip = gesture.at[1]
+        if gesture.phase == "down":
+            self._grip = gesture
+        elif gesture.phase == "move" and self._grip and self._grip.number == gesture.number:
+            self._top += self._grip.at[1] - gesture.at[1]
+            self._grip = gesture
         if gesture.phase == "up" and gesture.tap:
             for cell, item in self.cells:
                 if cell.collidepoint(gesture.at):

@@ -1,7 +1,8 @@
 """The routes, and how refusals become replies."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from inkcalc.collector.collection import Queried
 from inkcalc.collector.review import Suspicion
 from inkcalc.collector.server import uploads
 from inkcalc.collector.server.access import RateLimit, Tokens, is_remote
+from inkcalc.collector.server.batches import Batches
 from inkcalc.collector.server.intake import Blocked, Intake, Paused
 from inkcalc.collector.server.owner import Owner
 from inkcalc.collector.server.uploads import Upload
@@ -86,12 +88,19 @@ def _writer_routes(intake: Intake, calculate: Callable[..., Any], address: str) 
         corrections = {"corrections": upload["corrections"]} if upload.get("corrections") else {}
         return calculate(uploads.strokes_of(upload), **corrections)
 
+    symbols = Batches(intake.accept_all)
+
+    async def accept(upload: Upload) -> Any:
+        if " " in str(upload.get("label")):  # reading a sum would hold up a whole batch
+            return await to_thread.run_sync(intake.accept, upload, limiter=saving)
+        return await symbols(upload)
+
     async def invitation(request: Request) -> Response:
         link = f"{address or str(request.base_url).rstrip('/')}/{request.path_params['token']}/"
         return JSONResponse({"link": link, "code": segno.make_qr(link).svg_data_uri(light="white")}, headers=_HEADERS)
 
     return [
-        _json("POST", "/samples", intake.accept, saving, within_rate),
+        _route("POST", "/samples", accept, within_rate),
         _json("GET", "/state", intake.state, saving, within_rate),
         _json("GET", "/progress", intake.progress, saving, within_rate),
         _json("POST", "/me", intake.me, saving, within_rate),
@@ -145,13 +154,18 @@ def _json(
     admits: Callable[[Upload | None], bool] = lambda upload: True,
 ) -> Route:
     """A route that runs `action` on one of `threads`, with the upload if it is a POST."""
+    return _route(method, path, partial(to_thread.run_sync, action, limiter=threads), admits)
 
+
+def _route(
+    method: str, path: str, answer: Callable[..., Awaitable[Any]], admits: Callable[[Upload | None], bool]
+) -> Route:
     async def endpoint(request: Request) -> Response:
         upload = await _upload(request) if method == "POST" else None
         if not admits(upload):
             raise HTTPException(429, "too many requests; wait a moment")
         arguments = () if upload is None else (upload,)
-        return JSONResponse(await to_thread.run_sync(action, *arguments, limiter=threads), headers=_HEADERS)
+        return JSONResponse(await answer(*arguments), headers=_HEADERS)
 
     return Route(path, endpoint, methods=[method])
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from inkcalc import bitmap, limits
 from inkcalc.collector import checks
-from inkcalc.collector.collection import STALE, Collection, facts_for_writers
+from inkcalc.collector.collection import STALE, Collection, Drawing, Queried, facts_for_writers
 from inkcalc.collector.prompts import FILLERS, Prompt
 from inkcalc.collector.review import Edits
 from inkcalc.collector.server import cards, uploads
@@ -20,6 +20,7 @@ from inkcalc.formats import png
 
 _PROMPTS_AHEAD = 60
 _TAKEN_BACK_REMEMBERED = 10_000
+_BLOCKED = "the owner no longer takes drawings from this browser"
 
 
 class Blocked(InkcalcError):
@@ -79,20 +80,28 @@ class Intake:
 
     def accept(self, upload: Upload) -> dict[str, Any]:
         """Returns once the drawing is on disk. The same upload again changes nothing."""
-        prompt, record, key = self._prompt(upload), uploads.record_of(upload), uploads.new_key_of(upload)
-        writer = record.writer
-        self._require_unblocked(writer)
-        if (writer, key) not in self._taken_back and not self._has(writer, key, prompt):
-            if self.paused:
-                raise Paused("collecting is paused")
-            if "sure" in upload:
-                record = checks.without_stray_taps(prompt, record)
-            self.collection.save(prompt, record, key, ask=not upload.get("sure", True))
-            with self.collection.lock:  # either can have happened while the file was written
-                if (writer, key) in self._taken_back or self.edits.is_blocked(writer):
-                    self.collection.delete(writer, key)
-                    self._require_unblocked(writer)
-        return self._standing(writer, {key: prompt})
+        (outcome,) = self.accept_all([upload])
+        if isinstance(outcome, InkcalcError):
+            raise outcome
+        return outcome
+
+    def accept_all(self, batch: list[Upload]) -> list[dict[str, Any] | InkcalcError]:
+        """The reply or the refusal for each upload, once all that are accepted are on disk."""
+        admitted = [self._admitted(upload) for upload in batch]
+        new = [one for one in admitted if isinstance(one, Drawing) and self._is_new(one)]
+        refusals: dict[Drawing, InkcalcError] = {}
+        if self.paused:
+            refusals = {drawing: Paused("collecting is paused") for drawing in new}
+        else:
+            for drawing, outcome in zip(new, self.collection.save_all(new), strict=True):
+                if refusal := outcome if isinstance(outcome, Queried) else self._deleted_if_late(drawing):
+                    refusals[drawing] = refusal
+        return [
+            refusals.get(one) or self._standing(one.record.writer, {one.key: one.prompt})
+            if isinstance(one, Drawing)
+            else one
+            for one in admitted
+        ]
 
     def take_back(self, upload: Upload) -> dict[str, Any]:
         writer, key = uploads.writer_of(upload), uploads.key_of(upload)
@@ -134,13 +143,32 @@ class Intake:
                     last = {"key": key} | _shown(prompt)
             return {"writer": writer, "nickname": nickname(writer), "given": len(drawings), "last": last}
 
-    def _has(self, writer: str, key: str, prompt: Prompt) -> bool:
-        """Whether the drawing is on disk whole, perhaps rejected or relabelled since."""
-        return any(file.endswith(".inkml") or not prompt.is_sum for file in self.collection.files_of(writer, key))
+    def _admitted(self, upload: Upload) -> Drawing | InkcalcError:
+        try:
+            prompt, record, key = self._prompt(upload), uploads.record_of(upload), uploads.new_key_of(upload)
+        except InkcalcError as error:
+            return error
+        if self.edits.is_blocked(record.writer):
+            return Blocked(_BLOCKED)
+        if "sure" in upload:
+            record = checks.without_stray_taps(prompt, record)
+        return Drawing(prompt, record, key, ask=not upload.get("sure", True))
 
-    def _require_unblocked(self, writer: str) -> None:
-        if self.edits.is_blocked(writer):
-            raise Blocked("the owner no longer takes drawings from this browser")
+    def _is_new(self, drawing: Drawing) -> bool:
+        """False if it was taken back, or is on disk whole, perhaps rejected or relabelled since."""
+        if (drawing.record.writer, drawing.key) in self._taken_back:
+            return False
+        files = self.collection.files_of(drawing.record.writer, drawing.key)
+        return not any(file.endswith(".inkml") or not drawing.prompt.is_sum for file in files)
+
+    def _deleted_if_late(self, drawing: Drawing) -> Blocked | None:
+        """While a drawing was written, it can have been taken back or its writer blocked."""
+        writer = drawing.record.writer
+        with self.collection.lock:
+            blocked = self.edits.is_blocked(writer)
+            if blocked or (writer, drawing.key) in self._taken_back:
+                self.collection.delete(writer, drawing.key)
+        return Blocked(_BLOCKED) if blocked else None
 
     def _prompt(self, upload: Upload) -> Prompt:
         names = label.split(" ") if isinstance(label := upload.get("label"), str) else [""]

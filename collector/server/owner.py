@@ -129,9 +129,9 @@ class Owner:
         return file
 
     def _tally(self, writer: str) -> dict[str, int]:
-        files = [file for files in self._inventory.drawings[writer].values() for file in files]
-        set_aside = sum(map(is_set_aside, files))
-        return {"kept": len(files) - set_aside, "set_aside": set_aside, "blocked": False}
+        tally = self._inventory.tallies[writer]
+        set_aside = tally[store.REJECTED] + tally[BLOCKED]
+        return {"kept": tally.total() - set_aside, "set_aside": set_aside, "blocked": False}
 
 
 def _writer_of(upload: Upload) -> str:

@@ -7,7 +7,7 @@ import secrets
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,6 +33,36 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
 
 
+def write_together(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write files, given by their paths in `folder`, each as `write_whole` would, at half the cost.
+
+    All are written before any is synced, so one commit of the disk's journal serves them, and each subfolder is synced
+    once. After a failure, some of the files may be there, whole.
+    """
+    homes = {file: file.rpartition("/")[0] for file in files}
+    subfolders = {home: folder / home for home in set(homes.values())}
+    drafts: dict[str, str] = {}
+    try:
+        for subfolder in subfolders.values():
+            make_folder(subfolder)
+        for file, content in files.items():
+            drafts[file] = f"{subfolders[homes[file]]}/{_draft_name()}"
+            create(drafts[file], content)
+        for draft in drafts.values():
+            _sync_file(draft)
+        for file in files:
+            rename(drafts[file], f"{folder}/{file}")
+            del drafts[file]
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from error
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                Path(draft).unlink()
+    for subfolder in subfolders.values():
+        sync_folder(subfolder)
+
+
 def create(path: str, content: bytes) -> None:
     """Write a new file in a stage. Three system calls, where `open` makes seven: that counts for 40,000 files."""
     descriptor = os.open(path, _NEW_FILE, 0o666)
@@ -47,7 +77,7 @@ def create(path: str, content: bytes) -> None:
 def drafted(path: Path) -> Iterator[Path]:
     """A hidden file that becomes `path`, on disk, when the block ends well."""
     make_folder(path.parent)
-    draft = path.with_name(f".{secrets.token_hex(8)}.partial")
+    draft = path.with_name(_draft_name())
     try:
         yield draft
         _sync_file(draft)
@@ -116,17 +146,17 @@ def locked(file: Path, busy: str = "") -> Iterator[None]:
         lock.release()
 
 
-def rename(source: Path, target: Path) -> None:
+def rename(source: Path | str, target: Path | str) -> None:
     """Move a file or folder over `target`, waiting for a program that holds part of it open."""
     for seconds in _RETRY_SECONDS:
         try:
-            source.replace(target)
+            os.replace(source, target)  # noqa: PTH105  (a Path each would cost more than the call)
             return
         except OSError as error:
             if getattr(error, "winerror", None) not in _HELD_OPEN:
                 raise
         time.sleep(seconds)
-    source.replace(target)
+    os.replace(source, target)  # noqa: PTH105
 
 
 def make_folder(folder: Path) -> None:
@@ -166,13 +196,17 @@ def sync_tree(folder: Path) -> None:
             sync_folder(Path(parent))
 
 
-def _sync_file(file: Path) -> None:
+def _draft_name() -> str:
+    return f".{secrets.token_hex(8)}.partial"
+
+
+def _sync_file(file: Path | str) -> None:
     with _opened(file, os.O_RDWR) as descriptor:
         os.fsync(descriptor)
 
 
 @contextmanager
-def _opened(path: Path, flags: int) -> Iterator[int]:
+def _opened(path: Path | str, flags: int) -> Iterator[int]:
     descriptor = os.open(path, flags)
     try:
         yield descriptor

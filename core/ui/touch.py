@@ -21,6 +21,8 @@ _PAIR_SECONDS = 0.08
 """A finger cannot lift and land again this fast, so a screen that says it did is reporting a drag."""
 _JUMP = 60
 """The most pixels that a contact moves between two events, and that a palm slides as it settles."""
+_RESTING, _STILL = 1 / 2, 1 / 3
+"""An older and a newer contact are not writing if they go less than this share of the other's way."""
 _SILENT_SECONDS = 1.5
 _FORGOTTEN_SECONDS = 30
 _MOUSE, _FINGER = "mouse", "touch"
@@ -79,6 +81,10 @@ class _Contact:
     rivals: list["_Contact"] = field(default_factory=list)
     """Contacts that began while this one was down, of which it is not yet known who is the palm."""
     rivalled_at: Point = (0, 0)
+    reach: float = 0.0
+    """The furthest that it has been from where it landed."""
+    rivalled_reach: float = 0.0
+    """The same from `rivalled_at`."""
 
     def gesture(self, phase: Phase) -> Gesture:
         report, device = self.first if phase == "down" else self.last, _FINGER if _FINGER in self.kinds else _MOUSE
@@ -179,7 +185,7 @@ class Touch:
         if contact.state == "doubted":
             for other in self._down():
                 if not other.rivals:
-                    other.rivalled_at = other.last.at
+                    other.rivalled_at, other.rivalled_reach = other.last.at, 0.0
                 other.rivals.append(contact)
             contact.state = "down"
             yield contact.gesture("down")
@@ -217,6 +223,8 @@ class Touch:
         if contact.travelled:
             yield from self._confirm(contact)
         yield from self._settle_rivalry(contact, phase)
+        contact.reach = max(contact.reach, math.dist(contact.last.at, contact.first.at))
+        contact.rivalled_reach = max(contact.rivalled_reach, math.dist(contact.last.at, contact.rivalled_at))
         if contact.state == "down" and phase == "up":
             contact.state, self._lifted = "lifted", contact
             yield contact.gesture("up")
@@ -224,14 +232,29 @@ class Touch:
             yield contact.gesture("move")
 
     def _settle_rivalry(self, contact: _Contact, phase: Phase) -> Iterator[Gesture]:
-        """The older contact is the palm if it has kept near one place while a newer one wrote."""
-        rivals = [rival for rival in contact.rivals if rival.state != "palm"]
-        went_on = math.dist(contact.last.at, contact.rivalled_at) > TRAVEL
-        rivals_wrote = any(rival.travelled or rival.state == "lifted" for rival in rivals)
-        if rivals and (went_on or rivals_wrote or phase == "up"):
-            resting = rivals_wrote and not went_on and math.dist(contact.last.at, contact.first.at) < _JUMP
-            contact.rivals = []
-            for palm in [contact] if resting else rivals:
+        """Two contacts are judged once one has lifted, and the older has been heard from since the newer landed."""
+        pairs = [(contact, newer) for newer in contact.rivals]
+        pairs += [(older, contact) for older in self._down() if contact in older.rivals]
+        for older, newer in pairs:
+            if "palm" in (older.state, newer.state):
+                older.rivals.remove(newer)
+            elif (phase == "up" or newer.state == "lifted") and (older is contact or older.heard > newer.first.time):
+                older.rivals.remove(newer)
+                palm = _palm_of(older, newer, lifted=newer if newer.state == "lifted" else contact)
                 palm.state = "palm"
                 self._lifted = None if self._lifted is palm else self._lifted
                 yield palm.gesture("cancel")
+
+
+def _palm_of(older: _Contact, newer: _Contact, lifted: _Contact) -> _Contact:
+    """Which of two contacts that were down together is the palm. The page's pad.js has the same rule."""
+    went = older.rivalled_reach
+    if went > TRAVEL and newer.reach < _STILL * went:
+        return newer
+    if went <= max(TRAVEL, _RESTING * newer.reach) and (older.reach < _JUMP or newer.reach > _JUMP):
+        return older
+    # Either may be writing. A hand stays down longer than its finger, and lies nearer the writer.
+    stayed = newer if lifted is older else older
+    if went <= TRAVEL:  # the older may be a finished stroke that has not lifted yet
+        return older if older.last.at[1] > newer.last.at[1] else newer
+    return lifted if lifted.last.at[1] > stayed.last.at[1] + _JUMP else stayed

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from helpers import contents, drawn, real_symbols, serving, until
+from helpers import contents, drawn, real_symbols, serving, sliding_palms, until
 from phones import Phone, chromium
 from playwright.sync_api import expect
 
@@ -115,6 +115,21 @@ def test_real_symbols_survive_pauses_taps_palms_and_turns(new_phone, real):
         phone.page.tap("#save")
         phone.says("#given", "12 of")
     assert sorted((sample.label, len(sample.strokes)) for sample in load("data").samples) == sorted(expected)
+
+
+def test_a_palm_that_slides_far_is_no_stroke(new_phone, shared_link):
+    phone, kinds = new_phone().open(shared_link), {"down": "touchStart", "move": "touchMove", "up": "touchEnd"}
+    corner = phone.box(0).bounding_box()
+    for slides, steps in sliding_palms().items():
+        down = {}
+        for who, phase, (x, y) in steps:
+            down[who] = (corner["x"] + 100 + x, corner["y"] + 100 + y)
+            phone.touch(kinds[phase], **({who: down.pop(who)} if phase == "up" else down))
+        with phone.page.expect_request("**/samples") as sent:
+            phone.page.route("**/samples", lambda route: route.fulfill(status=400, json={"error": "no"}), times=1)
+            phone.page.tap("#save")
+        (stroke,) = sent.value.post_data_json["strokes"]
+        assert np.ptp(np.array(stroke)[:, 1]) == 0, slides
 
 
 def test_a_tap_or_the_wrong_symbol_is_queried_even_after_a_reload(new_phone, tmp_path):

@@ -105,7 +105,8 @@ def test_queries_spare_real_hands_and_catch_the_wrong_symbol(real):
 
     def queried(name, strokes):
         prompt, pixels = collection.prompt_of([name]), bitmap.from_strokes(strokes)
-        return bool(checks.query_of_ink(prompt, strokes) or checks.query_of_shape(prompt, pixels, shipped(), builtin()))
+        (of_shape,) = checks.queries_of_shapes([prompt], pixels[None], shipped(), builtin())
+        return bool(checks.query_of_ink(prompt, strokes) or of_shape)
 
     with zipfile.ZipFile(real / "crohme/test2013.zip") as archive:
         inks = [inkml.read(archive.read(name)) for name in archive.namelist() if name.endswith(".inkml")]
@@ -158,3 +159,4 @@ def test_the_inventory_agrees_with_the_disk_whatever_happens_to_it(tmp_path):
         on_disk = sorted(path.relative_to(data).as_posix() for path in data.rglob("*.png"))
         assert sorted(inventory.files()) == on_disk
         assert sorted(file for writer in inventory.drawings for file in inventory.files_of(writer)) == on_disk
+        assert sum(inventory.tallies.values(), Counter()) == Counter(file.split("/")[0] for file in on_disk)

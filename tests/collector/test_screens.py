@@ -96,6 +96,17 @@ def test_a_stray_tap_is_neither_saved_nor_part_of_the_drawing(opened, tmp_path):
     assert not any(box.pad.strokes for box in hand.boxes)
 
 
+def test_a_palm_that_slides_in_the_next_box_is_not_saved_as_its_symbol(opened, tmp_path):
+    hand = opened("1")
+    (slide,) = hand.placed(1, [np.linspace((0.5, 0), (0.5, 1), 8)])
+    for at, point in enumerate(slide):
+        hand.finger("move" if at else "down", point, 2)
+    hand.draw(0)
+    hand.finger("up", slide[-1], 2)
+    assert (saved(tmp_path), hand.boxes[1].pad.strokes, hand.boxes[1].query) == ([], [], "")
+    assert len(hand.boxes[0].pad.strokes) == len(drawn("1"))
+
+
 def test_the_wrong_symbol_is_queried_and_the_writers_word_stands(opened, tmp_path):
     hand = opened("3")
     for answer, expected in (("Draw again", []), ("Yes, keep it", ["3"])):

@@ -1,6 +1,8 @@
 """The server's routes, over loopback."""
 
+import asyncio
 import json
+import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,9 +12,13 @@ from urllib.parse import urlsplit
 import pytest
 from helpers import contents, serving, started, until, written
 
+from inkcalc.collector.collection import Queried
+from inkcalc.collector.server import Intake
+from inkcalc.collector.server.batches import Batches
 from inkcalc.collector.server.network import listen
 from inkcalc.data.store import listed
 from inkcalc.data.terms import Terms, terms_of
+from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
 
 SAMPLE = {"secret": "ann", "id": "1", "label": "add", "strokes": [[[0, 25], [50, 25]], [[25, 0], [25, 50]]]}
@@ -123,6 +129,26 @@ def test_connections_send_replies_at_once():
         listener.accept()[0] as end,
     ):
         assert end.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_each_of_a_batch_gets_its_own_answer_and_only_once_it_is_synced(tmp_path, monkeypatch):
+    data, synced, fsync = tmp_path / "data", set(), os.fsync
+    data.mkdir()
+    (data / "7").touch()  # a class that cannot be written
+    monkeypatch.setattr(os, "fsync", lambda file: (fsync(file), synced.add(os.fstat(file).st_ino)))
+    batches = Batches(Intake(data).accept_all)
+
+    async def answers(changes):
+        sent = [batches(SAMPLE | {"id": str(at), "sure": False} | change) for at, change in enumerate(changes)]
+        return [type(answer) for answer in await asyncio.gather(*sent, return_exceptions=True)]
+
+    changes = [{}, {"label": "3"}, {"strokes": 5}, {"id": "0"}, {"label": "3", "sure": True}]
+    expected = [dict, Queried, InkcalcError, dict, dict]
+    assert asyncio.run(answers(changes)) == expected
+    assert sorted(file.split("/")[0] for file in contents(data)) == ["3", "7", "add"]
+    assert {path.stat().st_ino for file in data.glob("*/*") for path in (file, file.parent)} <= synced
+    assert asyncio.run(answers([*changes, {"label": "7", "sure": True}, {}])) == [*expected, FileExistsError, dict]
+    assert len(contents(data)) == 4
 
 
 def test_a_kill_loses_and_doubles_nothing(tmp_path):

@@ -4,7 +4,7 @@ from functools import partial
 
 import pygame
 import pytest
-from helpers import Hand
+from helpers import Hand, sliding_palms
 
 from inkcalc.cli.collect import open_window
 from inkcalc.ui.touch import Touch
@@ -122,6 +122,13 @@ def test_a_palm_that_lands_first(hand, settles_at, points):
     hand.stroke(points)
     hand.finger("up", settles_at, 2)
     assert lengths(hand) == [len(points)]
+
+
+@pytest.mark.parametrize("slides", sliding_palms())
+def test_a_palm_that_slides_far(hand, slides):
+    for who, phase, (x, y) in sliding_palms()[slides]:
+        hand.finger(phase, (500 + x, 280 + y), ["finger", "palm"].index(who))
+    assert lengths(hand) == [1 if "dot" in slides else 6]
 
 
 def test_a_palm_presses_no_button(hand):

@@ -66,7 +66,7 @@ def test_a_disk_that_cannot_sync_a_folder(monkeypatch):
 
 
 def test_windows_syncs_every_file_and_waits_for_a_virus_scanner(monkeypatch):
-    synced, refusals, replace = set(), [5, 32], Path.replace
+    synced, refusals, replace = set(), [5, 32], os.replace
 
     def held(source, target):
         assert len(synced) == 2
@@ -81,7 +81,7 @@ def test_windows_syncs_every_file_and_waits_for_a_virus_scanner(monkeypatch):
         write(stage / "b/1.png", "y")
         monkeypatch.setattr(sys, "platform", "win32")
         monkeypatch.setattr(os, "fsync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
-        monkeypatch.setattr(Path, "replace", held)
+        monkeypatch.setattr(os, "replace", held)
     assert synced == {path.stat().st_ino for path in Path("out").glob("*/*.png")}
 
 

@@ -117,6 +117,34 @@ def drawn(names, seed=0):
     return [(resample([stroke], 10)[0] - box[:2]) / scale for stroke in strokes]
 
 
+def sliding_palms():
+    """Ways in which a palm slides far while a finger writes. Each is steps of (who, phase, point), in pixels.
+
+    The finger starts at the origin and reports 6 points, or 1 for a dot. The palm lies 110 pixels or more below.
+    """
+
+    def path(who, start, step, count):
+        points = [(start[0] + at * step[0], start[1] + at * step[1]) for at in range(count)]
+        return [(who, "move" if at else "down", point) for at, point in enumerate(points)] + [(who, "up", points[-1])]
+
+    def mixed(one, other):
+        return [step for pair in zip(one, other, strict=True) for step in pair]
+
+    short, long, dot = (path("finger", (0, 0), (step, 0), count) for step, count in ((8, 6), (20, 6), (0, 1)))
+    palm, (*slide, lift) = path("palm", (-20, 110), (18, 2), 8), path("palm", (-20, 110), (25, 2), 5)
+    tremble = ("palm", "move", (lift[2][0] + 2, lift[2][1]))
+    return {
+        "before a short stroke": [*slide, *short[:3], tremble, *short[3:], lift],
+        "before a long stroke, and lies still": [*slide, *long, lift],
+        "before a dot": [*slide, dot[0], tremble, dot[1], lift],
+        "along with the finger": [*palm[:2], *mixed(long[:6], palm[2:8]), long[6], palm[8]],
+        "along, and lifts first": [*palm[:2], *mixed(long[:6], palm[2:8]), palm[8], long[6]],
+        "along, after the finger landed": [long[0], *mixed(long[1:6], palm[:5]), long[6], *palm[5:]],
+        "as a brush in mid-stroke": [long[0], *mixed(long[1:5], slide[:4]), slide[4], lift, *long[5:]],
+        "away after the stroke": [palm[0], *short, *palm[1:]],
+    }
+
+
 def difference(one, other):
     """The mean difference of two bitmaps, allowing for centring having rounded the other way."""
     shifts = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1)]

@@ -6,6 +6,9 @@ import { boundsOf, outline } from "./common.js";
 const PALM_WIDTH = 100;
 export const WANDER = 10;
 const SLIDE = 60;
+// An older and a newer contact are not writing if they go less than this share of the other's way.
+const RESTING = 1 / 2;
+const STILL = 1 / 3;
 // For this long after a pen was seen, a touch is the hand that holds it.
 const PEN_MILLISECONDS = 1500;
 const MARGIN = 4;
@@ -19,12 +22,15 @@ function range({ pad, stroke }, time = 0) {
   return boundsOf(stroke.points.filter((_, at) => (stroke.times[at + 1] ?? Infinity) >= time)).size * pad.scale;
 }
 
-// Which of two contacts that are down together is the palm.
-function palmOf(one, other) {
-  const [older, newer] = one.stroke.times[0] <= other.stroke.times[0] ? [one, other] : [other, one];
-  const olderWent = range(older, newer.stroke.times[0]);
-  const olderWrites = olderWent > Math.max(WANDER, range(newer) / 2) || (range(older) > SLIDE && range(newer) < SLIDE);
-  return olderWrites ? newer : older;
+// Which of two contacts that were down together is the palm. The window's touch.py has the same rule.
+function palmOf(lifted, stayed) {
+  const [older, newer] = lifted.stroke.times[0] <= stayed.stroke.times[0] ? [lifted, stayed] : [stayed, lifted];
+  const went = range(older, newer.stroke.times[0]);
+  if (went > WANDER && range(newer) < STILL * went) return newer;
+  if (went <= Math.max(WANDER, RESTING * range(newer)) && (range(older) < SLIDE || range(newer) > SLIDE)) return older;
+  // Either may be writing. A hand stays down longer than its finger, and lies nearer the writer.
+  if (went <= WANDER) return older.y > newer.y ? older : newer;
+  return lifted.y > stayed.y + SLIDE ? lifted : stayed;
 }
 
 function drop(contact) {
@@ -108,6 +114,7 @@ export class Pad {
     const contact = contacts.get(event.pointerId);
     if (contact?.pad !== this) return;
     if (Math.min(event.width, event.height) > PALM_WIDTH) return drop(contact);
+    contact.y = event.clientY;
     const { x, y } = this.canvas.getBoundingClientRect();
     const measured = (pixels, axis) => Math.round((100 * (pixels - this.#corner[axis])) / this.scale) / 100;
     const events = event.getCoalescedEvents?.() ?? []; // missing over plain HTTP
