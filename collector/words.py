@@ -9,8 +9,11 @@ _WORDS = {
     "+": "plus", "−": "minus", "×": "times sign", "÷": "divide sign", "(": "opening bracket", ")": "closing bracket",
     "=": "equals", ".": "decimal point", "/": "slash", "·": "times dot", "^": "caret", "√": "square root",
     "[": "opening square bracket", "]": "closing square bracket", "{": "opening brace", "}": "closing brace",
-    "|": "upright bar", "≤": "less or equal", "≥": "greater or equal", "→": "arrow", "…": "three dots", "∑": "sum sign",
-    "λ": "Greek small letter lambda",
+    "|": "upright bar", "≤": "less or equal", "≥": "greater or equal", "…": "three dots", "∑": "sum sign",
+    "∏": "product sign", "λ": "Greek small letter lambda", "Λ": "Greek capital letter lambda", "≈": "about equal",
+    "∼": "tilde", "≡": "three bars", "∂": "curly d", "→": "arrow to the right", "←": "arrow to the left",
+    "↔": "arrow both ways", "⇒": "double arrow to the right", "⇔": "double arrow both ways", "∪": "union sign",
+    "∩": "intersection sign", "∠": "angle sign",
 }  # fmt: skip
 """Where Unicode's name for a glyph is not what people call it."""
 

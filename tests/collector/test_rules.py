@@ -73,7 +73,8 @@ def test_sums_are_made_of_the_short_classes():
 def test_look_alikes_have_different_words():
     words = [in_words(builtin()[glyph]) for glyph in "×xX0oO1l|()7"]
     assert words[:4] == ["times sign", "small letter x", "capital letter X", "zero"]
-    assert len(set(words)) == len(words)
+    named = [in_words(symbol) for symbol in builtin().symbols.values() if len(symbol.glyph) == 1]
+    assert len(set(named) - {""}) == len(named)
 
 
 def test_dots_scribbles_and_other_symbols_are_queried(tmp_path):
