@@ -1,4 +1,7 @@
-"""A model folder: its manifest, its networks as ONNX, and the Keras weights to train on from."""
+"""A model folder: its manifest, its networks as ONNX, and the Keras weights to train on from.
+
+May import: the core's own modules, `disk`, `data` and `formats`.
+"""
 
 import json
 import os
@@ -23,7 +26,7 @@ NETWORK = "symbols.onnx"
 WEIGHTS = "symbols.weights.h5"
 READER = "reader"
 """The subfolder of a model that can also group and place strokes."""
-SHIPPED = Path(__file__).with_name("shipped")
+SHIPPED = Path(__file__).parent.with_name("shipped")
 
 _BATCH = 256
 
@@ -51,10 +54,12 @@ class Network:
 
 
 class Model:
-    """The bitmap network of a model folder. `prior` is each class's share of what it was trained on."""
+    """The bitmap network of a model folder, or of "shipped". `prior` is each class's share of its training."""
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
+        if str(folder) == "shipped" and not (self.folder / MANIFEST).is_file():
+            self.folder = SHIPPED
         if not (self.folder / MANIFEST).is_file():
             raise InkcalcError(f"{self.folder} is not a model folder: it has no {MANIFEST}")
         self.facts = read_manifest(self.folder / MANIFEST)
