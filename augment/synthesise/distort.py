@@ -6,6 +6,10 @@ import numpy as np
 
 from inkcalc.strokes import Floats, Ints, group_boxes
 
+_WAVES = 6
+_STRETCH, _TURN = 0.3, 0.2
+"""The size of the wobble: a share of each step's length, and radians."""
+
 
 @dataclass(frozen=True)
 class Hand:
@@ -49,6 +53,21 @@ def distort(points: Floats, owner: Ints, rng: np.random.Generator, hand: Hand, s
 
     cos, sin = np.cos(hand.tilt), np.sin(hand.tilt)
     return np.asarray(moved @ np.array([[cos * hand.stretch, sin], [-sin, cos]]), np.float32)
+
+
+def wobble(points: Floats, rng: np.random.Generator, strength: float = 1.0) -> Floats:
+    """The same strokes (strokes, points, 2) by a pen that turns and hurries at other places. Their ends stay put."""
+    pen = np.ascontiguousarray(points, np.float32).view(np.complex64)[..., 0]
+    along = np.linspace(0, 1, pen.shape[1], dtype=np.float32)
+    waves = np.cos(np.pi * np.arange(1, _WAVES + 1, dtype=np.float32)[:, None] * along[1:])
+    stretch, turn = rng.standard_normal((2, len(pen), _WAVES), np.float32) @ waves * np.float32(strength / _WAVES**0.5)
+    steps = np.diff(pen)
+    # A straight stroke stays straight: a bar must not become a bracket.
+    curl = 1 - np.abs(pen[:, -1:] - pen[:, :1]) / (np.abs(steps).sum(1, keepdims=True) + 1e-6)
+    drift = np.zeros_like(pen)
+    drift[:, 1:] = np.cumsum(steps * (_STRETCH * stretch + 1j * _TURN * turn) * np.minimum(4 * curl + 0.1, 1), 1)
+    moved = pen + drift - along * drift[:, -1:]
+    return np.stack([moved.real, moved.imag], -1)
 
 
 def reorder(owner: Ints, rng: np.random.Generator) -> Ints:

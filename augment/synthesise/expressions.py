@@ -3,34 +3,43 @@
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from inkcalc import seeds
-from inkcalc.augment.synthesise.distort import Hand, distort
-from inkcalc.augment.synthesise.formula import Bank, Formula
-from inkcalc.augment.synthesise.grammar import Grammar
-from inkcalc.augment.synthesise.handwrite import handwrite
+from inkcalc.augment.synthesise import decorate
+from inkcalc.augment.synthesise.distort import Hand, distort, wobble
+from inkcalc.augment.synthesise.formula import Bank, Formula, Glyph
+from inkcalc.augment.synthesise.grammar import Grammar, Row
+from inkcalc.augment.synthesise.handwrite import SAME_DRAWING, handwrite
+from inkcalc.augment.synthesise.letters import Letters
+from inkcalc.augment.synthesise.metrics import BY_LONGER_SIDE, Metrics
+from inkcalc.augment.synthesise.textbook import Textbook
 from inkcalc.data.dataset import Sample
 from inkcalc.maths import tree
 from inkcalc.maths.tree import RIGHT, ROOT
 from inkcalc.strokes import Floats
-from inkcalc.symbols import DIGITS, ZONE_METRICS, SymbolTable, builtin
+from inkcalc.symbols import DIGITS, SymbolTable, builtin
 
 _SIGNS = ("add", "minus", "mul", "div", "pm", "ast")
 _RELATIONS = ("eq", "lt", "gt", "leq", "geq", "neq")
 _FUNCTIONS = ("sin", "cos", "tan", "log")
 _BRACKETS = (("lbracket", "rbracket"), ("lbrace", "rbrace"), ("bar", "bar"))
 _UNSWAPPED = ("sqrt", "dot", "cdot", "ldots")
+_PRIMED, _ACCENTED = 0.06, 0.035
+"""The shares of real expressions that gain a prime, or an accent."""
+
+STYLES = {"sums": 22, "algebra": 18, "school": 22, "science": 22, "theory": 16}
+"""The shares of made-up expressions: of the grammar's two kinds, and of the textbook's three."""
 
 
 class FormulaSupply:
     """Draws on labelled `formulas`, and on single `samples` that have strokes. Either may be empty.
 
-    `made_up` is the share of expressions that come from the grammar, and not from the formulas.
+    `made_up` is the share of expressions that come from the grammar or the textbook, and not from the formulas.
     """
 
     def __init__(
@@ -39,17 +48,18 @@ class FormulaSupply:
         samples: Sequence[Sample],
         table: SymbolTable,
         seed: int,
-        made_up: float = 0.3,
+        made_up: float = 0.45,
+        styles: Mapping[str, float] = STYLES,
     ) -> None:
-        self._made_up = made_up
+        self._made_up, self._styles = made_up, styles
         self._rng, self._dice = seeds.generator(seed), random.Random(seed)
         self._formulas, self._table = [f for f in formulas if len(tree.roots(f.edges)) == 1], table
         self.bank = Bank(formulas, samples, self._rng)
         own = [label for label in self.bank.glyphs if label not in builtin().symbols]
-        self._grammar = Grammar(self.bank, own, self._dice)
+        self._letters, self._metrics = Letters(self.bank, own, self._dice), Metrics(self._formulas, table)
+        self._grammar = Grammar(self.bank, self._letters, self._dice)
+        self._textbook = Textbook(self.bank, self._letters, self._dice)
 
-        self._letters = [c for c in self.bank.glyphs if len(table[c].glyph) == 1 and table[c].glyph.isalpha()] + own
-        self._weights = [math.sqrt(len(self.bank.glyphs[label])) for label in self._letters]
         # CROHME has some expressions a hundred times over; drawing those less often keeps them from being memorised.
         copies = Counter(tuple(sorted(formula.labels)) for formula in self._formulas)
         shares = [copies[tuple(sorted(formula.labels))] ** -0.4 for formula in self._formulas]
@@ -65,7 +75,7 @@ class FormulaSupply:
         """One line, in a random hand."""
         chance = self._dice.random
         if not self._formulas or chance() < self._made_up:
-            formula = handwrite(self._grammar.expression(), self.bank, self._table, self._rng)
+            formula = handwrite(self._made_up_row(), self.bank, self._table, self._metrics, self._dice)
         else:
             formula = self._real()
             if chance() < 0.3:
@@ -74,10 +84,12 @@ class FormulaSupply:
                 formula = self._with_part_swapped(formula)
             if chance() < 0.75:
                 formula = self._with_symbols_swapped(formula, self._renamed(formula) if chance() < 0.7 else None)
+            formula = self._decorated(formula)
         if chance() < 0.12:
             formula = self._spread(formula)
         hand, strength = Hand.random(self._rng), self._dice.uniform(0.4, 1.4)
-        return replace(formula, points=distort(formula.points, formula.owner, self._rng, hand, strength))
+        points = wobble(formula.points, self._rng, strength)
+        return replace(formula, points=distort(points, formula.owner, self._rng, hand, strength))
 
     def lines(self, count: int) -> Formula:
         """Several lines, one under another."""
@@ -88,6 +100,31 @@ class FormulaSupply:
             corner = np.array([page.box[0] + x, page.box[3] + self._dice.uniform(0.05, 1.2) ** 2 + 0.1])
             page = page.joined(line.moved(corner - line.box[:2]))
         return page
+
+    def _made_up_row(self) -> Row:
+        style = self._dice.choices(list(self._styles), list(self._styles.values()))[0]
+        if self._textbook.has(style):
+            return self._textbook.expression(style)
+        return self._grammar.expression(algebra=style != "sums")
+
+    def _decorated(self, formula: Formula) -> Formula:
+        """Now and then with a prime or an accent on a letter or two."""
+        dice, chance = self._dice, self._dice.random()
+        if chance > _PRIMED + _ACCENTED:
+            return formula
+        accent = dice.choices(list(decorate.ACCENT_SHARES), list(decorate.ACCENT_SHARES.values()))[0]
+        label = "prime" if chance < _PRIMED else accent
+        letters = [at for at, name in enumerate(formula.labels) if name in self._letters and name not in ("d", "pi")]
+        letters = [at for at in letters if not formula.in_script(at)]
+        if label not in self.bank or not letters:
+            return formula
+        for letter in sorted({dice.choice(letters) for _ in range(2)}):
+            glyph = self.bank.pick(label, dice)
+            if label != "prime":
+                formula = decorate.with_accent(formula, letter, label, glyph, dice)
+            elif (letter, tree.SUP) not in formula.slots:
+                formula = decorate.with_prime(formula, letter, glyph, dice)
+        return formula
 
     def _real(self) -> Formula:
         return self._dice.choices(self._formulas, cum_weights=self._cumulative)[0]
@@ -151,8 +188,8 @@ class FormulaSupply:
         dice = self._dice
         names: dict[str, str] = {}
         for label in dict.fromkeys(formula.labels):
-            if label in self._letters and label != "d" and dice.random() < 0.4:
-                names[label] = dice.choices(self._letters, self._weights)[0]
+            if label in self._letters and label not in ("d", "pi") and dice.random() < 0.4:
+                names[label] = self._letters.in_place_of(label)
             elif label in _FUNCTIONS and dice.random() < 0.3:
                 names[label] = dice.choice(_FUNCTIONS)
         if dice.random() < 0.1:
@@ -168,16 +205,17 @@ class FormulaSupply:
         return [new if new in self.bank else old for new, old in zip(labels, formula.labels, strict=True)]
 
     def _with_symbols_swapped(self, formula: Formula, labels: list[str] | None) -> Formula:
-        """Renamed symbols, and a share of the others, redrawn in their places by other writers."""
+        """Renamed symbols, and all those of some other classes, redrawn in their places by other writers."""
         labels = labels or formula.labels
         share = self._dice.uniform(0, 0.5)
-        habits: dict[str, tuple[Floats, float, float]] = {}
+        redrawn = {label for label in dict.fromkeys(labels) if self._dice.random() < share}
+        habits: dict[str, Glyph] = {}
         drawn: dict[int, Floats] = {}
         for index, (new, old) in enumerate(zip(labels, formula.labels, strict=True)):
             fixed = old in _UNSWAPPED or (index, tree.BELOW) in formula.slots
-            if new != old or (not fixed and self._dice.random() < share):
-                if new not in habits or self._dice.random() < 0.4:
-                    habits[new] = self.bank.pick(new, self._rng)
+            if new != old or (not fixed and new in redrawn):
+                if new not in habits or self._dice.random() > SAME_DRAWING:
+                    habits[new] = self.bank.pick(new, self._dice)
                 drawn[index] = self._fitted(habits[new], formula.boxes[index].tolist(), old, new)
         pieces, owners = [], []
         for stroke, symbol in enumerate(formula.owner.tolist()):
@@ -186,14 +224,14 @@ class FormulaSupply:
                 owners += [symbol] * len(pieces[-1])
         return Formula(np.concatenate(pieces), np.array(owners), labels, formula.edges)
 
-    def _fitted(self, glyph: tuple[Floats, float, float], box: list[float], old: str, new: str) -> Floats:
+    def _fitted(self, glyph: Glyph, box: list[float], old: str, new: str) -> Floats:
         points, width, height = glyph
         left, top, right, bottom = box
-        zone, y = self._table[new].zone, (top + bottom) / 2
-        if zone in ("middle", "low", "high"):
-            across = down = max(right - left, bottom - top)
+        y, (was, was_at), (wanted, at) = (top + bottom) / 2, self._metrics[old], self._metrics[new]
+        if self._table[new].zone in BY_LONGER_SIDE:
+            # Only part of the way to its usual size, as the neighbours do not move.
+            across = down = max(right - left, bottom - top) * (wanted / was) ** 0.5
         else:
-            (was, was_at), (wanted, at) = ZONE_METRICS[self._table[old].zone], ZONE_METRICS[zone]
             em = (bottom - top) / was
             down = em * wanted / max(height, 0.3)
             room = (right - left + 0.25 * em) / max(width * down, 1e-3)

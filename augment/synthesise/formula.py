@@ -1,5 +1,6 @@
 """A labelled expression in the form that augmentation edits, and the bank of glyphs that it draws on."""
 
+import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -16,9 +17,12 @@ from inkcalc.errors import InkcalcError
 from inkcalc.formats import inkml
 from inkcalc.formats.inkml import Ink
 from inkcalc.maths import tree
-from inkcalc.maths.tree import RIGHT, ROOT, Edge
+from inkcalc.maths.tree import RIGHT, ROOT, SUB, SUP, Edge
 from inkcalc.strokes import Floats, Ints, Strokes, group_boxes, standardise
 from inkcalc.symbols import SymbolTable
+
+Glyph = tuple[Floats, float, float]
+"""A drawing (strokes, points, 2) centred on the origin with its longer side 1, then its width and its height."""
 
 
 @dataclass
@@ -60,6 +64,10 @@ class Formula:
     def under(self, first: int) -> list[int]:
         """`first`, the rest of its row, and everything that hangs from them."""
         return [index for index, mark in tree.walk(self.slots, first) if not mark]
+
+    def in_script(self, symbol: int) -> bool:
+        parent, relation = self.edges[symbol]
+        return parent != ROOT and (relation in (SUB, SUP) or self.in_script(parent))
 
     def only(self, symbols: Sequence[int]) -> "Formula":
         """Just these symbols, renumbered in this order. One whose parent is gone starts a line."""
@@ -112,10 +120,10 @@ def single_symbols(data: Dataset) -> list[Sample]:
 
 
 class Bank:
-    """Drawings of each class, each centred on the origin with its longer side 1."""
+    """Drawings of each class."""
 
     def __init__(self, formulas: Iterable[Formula], samples: Iterable[Sample], rng: np.random.Generator) -> None:
-        self.glyphs: dict[str, list[tuple[Floats, float, float]]] = defaultdict(list)
+        self.glyphs: dict[str, list[Glyph]] = defaultdict(list)
         for formula in formulas:
             for symbol, label in enumerate(formula.labels):
                 self._add(label, formula.points[formula.owner == symbol])
@@ -131,10 +139,8 @@ class Bank:
     def __contains__(self, label: object) -> bool:
         return label in self.glyphs
 
-    def pick(self, label: str, rng: np.random.Generator) -> tuple[Floats, float, float]:
-        """A drawing, its width and its height."""
-        glyphs = self.glyphs[label]
-        return glyphs[int(rng.random() * len(glyphs))]
+    def pick(self, label: str, dice: random.Random) -> Glyph:
+        return dice.choice(self.glyphs[label])
 
     def _add(self, label: str, points: Floats) -> None:
         low, high = points.min((0, 1)), points.max((0, 1))

@@ -1,19 +1,22 @@
 """Random expressions of the kinds that people write, from school sums to limits, as trees of class names."""
 
 import random
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 
+from inkcalc.augment.synthesise.letters import Letters
 from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, SUB, SUP
 
-_COMMON = "x x x x x y y y z a a b b c n n t k m r".split()  # noqa: SIM905
-_RARE = [
-    *"abcdefghijklmnopqrstuvwxyz", *(f"cap_{letter}" for letter in "abcefghilmnprstvxy"),
-    "alpha", "beta", "gamma", "theta", "lambda", "mu", "sigma", "phi", "pi", "delta",
-]  # fmt: skip
 _SCHOOL = {"add": 30, "minus": 24, "mul": 18, "div": 9, "slash": 16, "cdot": 5, "ast": 9, "colon": 4, "pm": 1}
-_ALGEBRA = {"add": 45, "minus": 36, "mul": 5, "slash": 6, "cdot": 4, "pm": 3, "ast": 2, "div": 1}
-_RELATIONS = {"eq": 70, "lt": 6, "gt": 6, "leq": 5, "geq": 5, "neq": 4, "rightarrow": 2, "in": 2}
+_ALGEBRA = {
+    "add": 45, "minus": 36, "mul": 5, "slash": 6, "cdot": 4, "pm": 3, "ast": 1.5, "dot": 1.5, "div": 1, "union": 0.5,
+    "intersection": 0.4, "semicolon": 0.7,
+}  # fmt: skip
+_RELATIONS = {"eq": 70, "lt": 6, "gt": 6, "leq": 5, "geq": 5, "neq": 4, "approx": 3}
+_ALGEBRA_RELATIONS = _RELATIONS | {
+    "rightarrow": 2, "in": 2, "equiv": 2, "sim": 1, "subset": 1.5, "notin": 1.5, "leftarrow": 1.5,
+    "leftrightarrow": 1.5, "cap_rightarrow": 1.5, "cap_leftrightarrow": 1.5,
+}  # fmt: skip
 _BRACKETS = {("lp", "rp"): 78, ("lbracket", "rbracket"): 10, ("bar", "bar"): 8, ("lbrace", "rbrace"): 4}
 
 
@@ -32,37 +35,36 @@ def size(row: Row) -> int:
     return sum(1 + sum(map(size, node.rows.values())) for node in row)
 
 
-class Grammar:
-    """Makes expressions out of the `available` classes. `extra` classes stand wherever a letter may."""
+def drawable(row: Row, available: Container[str]) -> bool:
+    return all(node.label in available and all(drawable(r, available) for r in node.rows.values()) for node in row)
 
-    def __init__(self, available: Container[str], extra: Sequence[str], rng: random.Random) -> None:
-        self._available, self._rng = available, rng
-        self._rare = [label for label in (*_RARE, *extra) if label in available]
-        self._common = [label for label in _COMMON if label in available] or self._rare
+
+class Grammar:
+    """Makes expressions out of the `available` classes."""
+
+    def __init__(self, available: Container[str], letters: Letters, rng: random.Random) -> None:
+        self._available, self._alphabet, self._rng = available, letters, rng
         self._letters: list[str] = []
 
-    def expression(self, largest: int = 30) -> Row:
+    def expression(self, algebra: bool, largest: int = 30) -> Row:
+        """A sum of numbers, or with `algebra` one that has letters too."""
         while True:
-            school = not self._rare or self._chance(0.5)
-            pools = [self._common if self._chance(0.5) else self._rare for _ in range(self._rng.randint(1, 4))]
-            self._letters = [] if school else [self._rng.choice(pool) for pool in pools]
+            count = self._rng.randint(1, 4) if algebra and self._alphabet.names and self._chance(0.98) else 0
+            self._letters = [self._alphabet.any() for _ in range(count)]
             row = self._sum(0)
             if self._chance(0.5):
-                row += [Node(self._pick(_RELATIONS)), *self._sum(1)]
+                row += [Node(self._pick(_ALGEBRA_RELATIONS if self._letters else _RELATIONS)), *self._sum(1)]
             elif self._chance(0.25):
-                row.append(Node("eq"))
+                row += [Node("eq"), Node("question_mark")] if self._chance(0.12) else [Node("eq")]
             if self._letters and self._chance(0.03):
                 row = [Node(self._rng.choice(["forall", "exists"])), self._letter(), Node("comma"), *row]
-            if size(row) <= largest and self._drawable(row):
+            if size(row) <= largest and drawable(row, self._available):
                 return row
-
-    def _drawable(self, row: Row) -> bool:
-        return all(node.label in self._available and all(map(self._drawable, node.rows.values())) for node in row)
 
     def _chance(self, probability: float) -> bool:
         return self._rng.random() < probability
 
-    def _pick(self, weights: dict[str, int]) -> str:
+    def _pick(self, weights: Mapping[str, float]) -> str:
         return self._rng.choices(list(weights), list(weights.values()))[0]
 
     def _sum(self, depth: int, least: int = 1) -> Row:
@@ -121,7 +123,7 @@ class Grammar:
             node = self._letter()
             if self._chance(0.2 * 0.7**depth):
                 node.rows[SUB] = self._script(depth + 1)
-            if self._chance(0.02):
+            if self._chance(0.04):
                 node.rows[SUP] = [Node("prime")]
                 return [node]
             return self._raised([node], depth, 0.25)
@@ -129,6 +131,8 @@ class Grammar:
             return [Node("pi")]
         if self._chance(0.06):
             return [*self._number(), Node("percent" if self._chance(0.6) else "factorial")]
+        if self._chance(0.015):
+            return [*self._number()[:2], Node(self._rng.choice("05"), {SUP: [Node("degree")]})]
         return self._raised(self._number(), depth, 0.1)
 
     def _raised(self, row: Row, depth: int, probability: float) -> Row:
@@ -165,9 +169,9 @@ class Grammar:
     def _operator(self, depth: int) -> Row:
         letter = self._letter().label
         end = [Node("infty")] if self._chance(0.35) else self._script(9)
-        kind = self._rng.choice(["sum", "int", "lim"])
+        kind = self._pick({"sum": 4, "int": 4, "lim": 3, "prod": 1})
         if kind == "lim":
             return [Node(kind, {SUB: [Node(letter), Node("rightarrow"), *end]}), *self._term(depth + 1)]
-        start = [Node(letter), Node("eq"), *self._script(9)] if kind == "sum" else self._script(9)
+        start = [Node(letter), Node("eq"), *self._script(9)] if kind != "int" else self._script(9)
         head = Node(kind, {SUB: start, SUP: end} if self._chance(0.65) else {})
         return [head, *self._term(depth + 1), *([Node("d"), Node(letter)] if kind == "int" else [])]

@@ -55,6 +55,20 @@ def children(edges: Sequence[Edge]) -> dict[Edge, int]:
     return {edge: index for index, edge in enumerate(edges) if edge[0] != ROOT}
 
 
+def primes_raised(labels: Sequence[str], edges: Sequence[Edge]) -> list[Edge]:
+    """With every prime a superscript. CROHME puts half of them on the baseline."""
+    raised = list(edges)
+    for prime in (at for at, label in enumerate(labels) if label == "prime"):
+        base, relation = raised[prime]
+        slots = children(raised)
+        held = [how for parent, how in slots if parent == prime]
+        free = base != ROOT and (base, SUP) not in slots and labels[base] != "prime"
+        if relation == RIGHT and free and set(held) <= {RIGHT}:
+            raised = [(base, RIGHT) if edge == (prime, RIGHT) else edge for edge in raised]
+            raised[prime] = (base, SUP)
+    return raised
+
+
 def row(slots: dict[Edge, int], first: int | None) -> Iterator[int]:
     """`first` and the symbols that follow it on its baseline."""
     while first is not None:

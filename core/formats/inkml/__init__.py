@@ -172,6 +172,7 @@ def _read_truth(root: Element, views: Views, strokes: list[TracePart], ink: Ink,
     if ink.groups and (math := root.find("annotationxml/math")) is not None:
         ink.edges = mathml.edges_of(math, symbols, len(ink.groups))
     if ink.edges:
+        ink.edges = tree.primes_raised(ink.labels, ink.edges)
         _tell_dots_apart(ink, ink.edges)
 
 
