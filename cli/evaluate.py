@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from inkcalc.cli.common import AsJson, Data, Grouping, Report, finish, name_skipped, progress_bars
+from inkcalc.cli.common import AsJson, Data, Grouping, Report, Seed, finish, name_skipped, progress_bars
 
 _PARTS_OF_READING = ("grouping", "symbols", "structure", "isolated_symbols")
 
@@ -44,6 +44,25 @@ def evaluate(
     for summary in summaries:
         lines += _figures(summary)
     finish(as_json, found, *lines, f"Report: {report}")
+
+
+def advise(data: Data, report: Report = Path("inkcalc-advice.html"), seed: Seed = 0, as_json: AsJson = False) -> None:
+    """Say whether more writers, more samples from each, or augmenting would help.
+
+    Example: inkcalc advise my-data
+    """
+    from inkcalc.data.dataset import Skipped
+    from inkcalc.symbols import table_of
+    from inkcalc.train import advice
+    from inkcalc.train.advice import sentences
+
+    with progress_bars() as progress:
+        found = advice.advise(data, report, seed, progress)
+    name_skipped([Skipped(**one) for one in found["skipped"]])
+    table, lines = table_of(data), []
+    for topic in sentences.topics(found, table).values():
+        lines += [topic.question, *(f"  {sentence}" for sentence in (topic.answer, *topic.reasons))]
+    finish(as_json, found, *lines, *sentences.method(found, table), f"Report: {report}")
 
 
 def _figures(summary: dict[str, Any]) -> list[str]:

@@ -31,7 +31,7 @@ for _command in (
         data.audit,
         data.withdraw,
     ),
-    *(augment.augment, train.train, evaluate.evaluate, calc.calc),
+    *(augment.augment, train.train, evaluate.advise, evaluate.evaluate, calc.calc),
 ):
     app.command(_command.__name__.rstrip("_"))(_command)
 

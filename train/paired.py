@@ -34,6 +34,10 @@ class Difference:
     by_writer: bool
     """Whether it holds for other writers too, or only for more samples by these."""
 
+    @property
+    def helps(self) -> bool:
+        return self.beyond_chance and self.gain > 0
+
 
 def difference(gained: Floats, labels: Ints, writers: Sequence[str], level: float = LEVEL) -> Difference:
     """`gained` is, for each sample, how much more often the second way read it rightly: from −1 to 1."""

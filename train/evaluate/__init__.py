@@ -10,7 +10,7 @@ from typing import Any
 from inkcalc.disk.files import write_whole
 from inkcalc.disk.outputs import require_replaceable
 from inkcalc.errors import InkcalcError
-from inkcalc.model import named
+from inkcalc.model import Model
 from inkcalc.progress import Progress, silent
 from inkcalc.symbols import table_of
 from inkcalc.train.evaluate import comparison
@@ -64,4 +64,4 @@ def compare(
 
 
 def _judge(name: Path | str) -> Classifier:
-    return Morphology() if str(name).lower() == MORPHOLOGY else named(name)
+    return Morphology() if str(name).lower() == MORPHOLOGY else Model(name)

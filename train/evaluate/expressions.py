@@ -31,8 +31,10 @@ from inkcalc.progress import Progress
 from inkcalc.symbols import SymbolTable, decoded, folder_name
 
 _ONLY_LAYOUT = ("{", "}", "^", "_", SPACE, r"\mathrm")
-_DRAWN_AS = {r"\frac": "-", "*": "*×·", "/": "/÷-", DEGREE: "°o"}
-"""Any one of these glyphs may be what was written where a typed truth has the token."""
+_DRAWN_AS: dict[str, Sequence[str]] = {r"\frac": "-", "*": "*×·", "/": "/÷-", DEGREE: "°o"} | {
+    accent: [name] for name, accent in tree.AS_ACCENT.items()
+}
+"""Any one of these may be what was written where a typed truth has the token."""
 
 
 @dataclass
