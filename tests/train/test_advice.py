@@ -23,10 +23,11 @@ def few_variants(monkeypatch):
 
 
 def collection(shape_of, writers, each, classes=4):
-    """`shape_of(class, writer)` chooses among the built-in glyphs. Returns the advice on what they drew."""
-    glyphs, rng = [*"0234578", "add", "mul", "eq", "sqrt", "div", "caret", "minus", "lt", "lp"], np.random.default_rng(0)
+    """`shape_of(class, writer)` chooses among random zigzags. Returns the advice on what they drew."""
+    rng = np.random.default_rng(0)
+    shapes = rng.random((64, 6, 2))
     rows = [(label, writer) for label in range(classes) for writer in range(writers) for _ in range(each)]
-    images = [bitmap.from_strokes(list(starter.glyph(glyphs[shape_of(*row)], rng))) for row in rows]
+    images = [bitmap.from_strokes([shapes[shape_of(*row)] + rng.normal(0, 0.01, (6, 2))]) for row in rows]
     labels, names = zip(*((label, f"w{writer}") for label, writer in rows), strict=True)
     np.savez("set.npz", images=images, labels=labels, writers=names)
     return advice.advise("set.npz", "report.html")
@@ -50,7 +51,7 @@ def test_where_writers_have_shapes_of_their_own_more_writers_help():
 
 def test_where_everyone_varies_alike_samples_help_too():
     rng = np.random.default_rng(1)
-    found = collection(lambda label, writer: 8 * label + rng.integers(8), writers=6, each=6, classes=2)
+    found = collection(lambda label, writer: 4 * label + rng.integers(4), writers=3, each=4, classes=16)
     assert found["samples"]["curve"][0]["mean_recall"] < found["mean_recall"] - 0.05
     assert found["collect"] == "either"
 
