@@ -81,6 +81,7 @@ def of_comparison(found: dict[str, Any], table: SymbolTable) -> list[str]:
     if "symbols" in found:
         what = f"{counted(first['count'], 'sample')} of {_classes(first['class_count'])}"
         lines += _ranked(f"Mean recall on the same {what}", found["symbols"]["ranking"], "samples")
+        lines += [line for one in found["models"] for line in warning(one, table, one["model"])]
         lines += _symbols_left_out(first, table, "one of the models")
     if "expressions" in found:
         what = counted(found["expressions"]["count"], "expression")
@@ -151,12 +152,12 @@ def _expressions_left_out(expressions: dict[str, Any], table: SymbolTable, model
     ]
 
 
-def warning(figures: dict[str, Any], table: SymbolTable) -> list[str]:
+def warning(figures: dict[str, Any], table: SymbolTable, model: str = "The model") -> list[str]:
     """A sentence that names the classes that are not read, if there are any."""
     if not (unread := figures["unread"]):
         return []
     more = f"; and {len(unread) - _NAMED} more" if len(unread) > _NAMED else ""
-    return [f"The model cannot read {'; '.join(_found(each, table) for each in unread[:_NAMED])}{more}."]
+    return [f"{model} cannot read {'; '.join(_found(each, table) for each in unread[:_NAMED])}{more}."]
 
 
 def sentences(figures: dict[str, Any], table: SymbolTable, whose: str) -> list[str]:

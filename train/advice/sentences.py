@@ -62,7 +62,7 @@ def _now(found: dict[str, Any], table: SymbolTable) -> Topic:
     if not found["strangers"]:
         reasons.append("No writer could be held out, so expect strangers to be read less well.")
     if weakest := found["weakest"]:
-        named = (f"{listed([one['class']], table)} {one['recall']:.0%}" for one in weakest)
+        named = (f"{listed([one['class']], table)} ({one['recall']:.0%})" for one in weakest)
         reasons.append(f"Read least well: {', '.join(named)}.")
     return Topic("How well does a model read now?", f"Mean recall is {found['mean_recall']:.1%}, on {whose}.", reasons)
 
