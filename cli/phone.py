@@ -1,28 +1,40 @@
 """The calculator behind the page's Calculate tab. It is here because the collector may not import `calc`."""
 
+import copy
 from typing import Any
 
 from inkcalc.calc.calculator import Calculator, record_of
 from inkcalc.calc.reading import OFFERED, Group, Line
 from inkcalc.calc.scratch import scratched_out
 from inkcalc.errors import InkcalcError
+from inkcalc.model.head import Head
 from inkcalc.strokes import Stroke
+from inkcalc.symbols import SymbolTable
 
 
-def worked_out(calculator: Calculator, strokes: list[Stroke], corrections: Any = ()) -> dict[str, Any]:
+def worked_out(
+    calculator: Calculator,
+    strokes: list[Stroke],
+    corrections: Any = (),
+    collected: tuple[Head, SymbolTable] | None = None,
+) -> dict[str, Any]:
     """The page's `lines`, once the strokes that are `erased` by a scratch-out have gone, the scratch among them.
 
-    Each correction is an object with `strokes`, as indices, and their `label` or a whole line's `latex`.
+    Each correction is an object with `strokes`, as indices, and their `label` or a whole line's `latex`. Given the
+    model of what has been `collected`, that names the symbols.
     """
+    if collected:
+        calculator = copy.copy(calculator)
+        calculator.reader = calculator.reader.naming_with(*collected)
     kept = _not_scratched_out(strokes)
     place = {index: at for at, index in enumerate(kept)}
     fixed, chosen = _corrections(corrections, place, calculator)
     lines = calculator.ink([strokes[index] for index in kept], fixed, chosen)
-    table = calculator.reader.table
+    reader = calculator.reader
     return {
         "lines": [_shown(line) for line in lines],
         "erased": [index for index in range(len(strokes)) if index not in place],
-        "glyphs": {name: symbol.glyph for name, symbol in table.symbols.items() if name in calculator.reader.classes},
+        "glyphs": {name: reader.table[name].glyph for name in reader.table.ordered(reader.classes)},
     }
 
 

@@ -176,5 +176,6 @@ def _opened(kiosk: bool) -> pygame.Window:
     desktop = pygame.display.get_desktop_sizes()[0]
     size = desktop if kiosk else (min(1180, desktop[0]), min(740, desktop[1]))
     window = pygame.Window("inkcalc", size, resizable=True, allow_high_dpi=True, fullscreen_desktop=kiosk)
-    window.minimum_size = (480, 400)
+    if not kiosk:
+        window.minimum_size = (min(480, size[0]), min(400, size[1]))
     return window

@@ -120,11 +120,17 @@ class Collection:
             sizes = self.inventory.sizes()
         counts = dict.fromkeys(self.symbols, 0)
         for folder, size in sizes.items():
-            if folder and "/" not in folder and not folder.startswith("."):
-                symbol = self.table.find(folder)
-                if (name := symbol.name if symbol else folder) in counts:
-                    counts[name] += size
+            if name := self.class_of(folder):
+                counts[name] += size
         return counts
+
+    def class_of(self, folder: str) -> str:
+        """The class being collected that a folder of the set holds; empty if it holds none."""
+        if not folder or "/" in folder or folder.startswith("."):
+            return ""
+        symbol = self.table.find(folder)
+        name = symbol.name if symbol else folder
+        return name if name in self.symbols else ""
 
     def prompt_of(self, names: Iterable[str]) -> Prompt:
         return Prompt(tuple(self.symbols.get(name) or self.table[name] for name in names))

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,6 +43,8 @@ class Inventory:
         """The writer and key of every drawing, oldest first."""
         self.tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
         """How many of each writer's files lie under each folder at the top."""
+        self.on_discard: list[Callable[[str], None]] = []
+        """Each is called with every file that goes."""
         self.version = 0
         """Grows with every change."""
         self._refreshed, self._listing_seconds = 0.0, 0.0
@@ -87,6 +89,8 @@ class Inventory:
         folder, _, name = file.rpartition("/")
         self._listings.get(folder, _Listing()).names.discard(name)
         self.version += 1
+        for tell in self.on_discard:
+            tell(file)
         if (match := _OWN_NAME.match(name)) and file in (files := self.drawings.get(match[1], {}).get(match[2], set())):
             files.remove(file)
             self.tallies[match[1]][folder.partition("/")[0]] -= 1
@@ -96,6 +100,9 @@ class Inventory:
     def sizes(self) -> dict[str, int]:
         """The number of files in each folder."""
         return {folder: len(listing.names) for folder, listing in self._listings.items()}
+
+    def names_in(self, folder: str) -> list[str]:
+        return list(self._listings[folder].names)
 
     def files(self) -> list[str]:
         return [_joined(folder, name) for folder, listing in self._listings.items() for name in listing.names]

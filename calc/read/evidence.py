@@ -1,5 +1,6 @@
 """The reader's three networks, and how their opinions of a symbol are put together."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,9 @@ from inkcalc.calc.read.prior import Prior
 from inkcalc.calc.read.weights import CERTAIN
 from inkcalc.calc.reading import Group
 from inkcalc.errors import InkcalcError
-from inkcalc.strokes import Floats, Strokes, standardise, unit_length
+from inkcalc.model.head import Head
+from inkcalc.strokes import Floats, Ints, Strokes, standardise, unit_length
+from inkcalc.symbols import SymbolTable
 
 UNSEEN = float(np.log(0.03))
 """The log score of a class that a network was not trained on: that of a fair runner-up."""
@@ -49,6 +52,8 @@ class Networks:
 
     def __init__(self, folder: Path | str | None) -> None:
         self.model = model.named(folder or "shipped")
+        self.table = self.model.table
+        self._namer: model.Model | Head = self.model
         self.bitmap_only = not (self.model.folder / model.READER).is_dir()
         """Whether the bitmap network is under test, and so names the symbols with no help."""
         home = (model.SHIPPED if self.bitmap_only else self.model.folder) / model.READER
@@ -62,7 +67,14 @@ class Networks:
         self.classes = list(self.model.classes)
         if not self.bitmap_only:
             self.classes += [name for name in symbols if name not in self.model.classes]
-        self._in_layout = np.array([symbols.index(name) if name in symbols else -1 for name in self.classes])
+        self._in_layout = self._places_in_layout()
+
+    def naming_with(self, head: Head, table: SymbolTable) -> "Networks":
+        """The same loaded networks, with `head` alone naming the symbols."""
+        other = copy.copy(self)
+        other._namer, other.table, other.classes, other.bitmap_only = head, table, list(head.classes), True
+        other._in_layout = other._places_in_layout()
+        return other
 
     def together(self, block: Block) -> Floats:
         """(strokes, strokes): the logit that two strokes are of one symbol."""
@@ -98,7 +110,12 @@ class Networks:
         """(symbols, classes): log-probabilities for symbols seen one at a time, by their strokes and their bitmaps."""
         inputs = [symbol_inputs(standardise(strokes), np.zeros(len(strokes), int), False) for strokes in symbols]
         batch = {name: np.stack([one[name] for one in inputs]) for name in inputs[0]}
-        return self._combined(self._layout(**batch)[1][:, 0], self.model.scores(images), vote=1.0)
+        return self._combined(self._layout(**batch)[1][:, 0], self._namer.scores(images), vote=1.0)
+
+    def _places_in_layout(self) -> Ints:
+        """(classes,): each one's column in the layout network's scores, or -1."""
+        symbols = self._layout_classes[:-2]
+        return np.array([symbols.index(name) if name in symbols else -1 for name in self.classes])
 
     def _with_found(self, scores: Floats, groups: Sequence[Group], block: Block, found: Found) -> Floats:
         """(n, classes): `scores`, with the pixels' evidence leading for the groups that have it."""
@@ -114,7 +131,7 @@ class Networks:
         if new := [group for group in groups if group not in block.votes]:
             unit = unit_length(block.boxes)
             images = np.array([bitmap.from_strokes([block.strokes[at] for at in group], unit) for group in new])
-            block.votes |= zip(new, self.model.scores(images), strict=True)
+            block.votes |= zip(new, self._namer.scores(images), strict=True)
         return np.array([block.votes[group] for group in groups])
 
     def _combined(self, labels: Floats, votes: Floats, vote: float) -> Floats:

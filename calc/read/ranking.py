@@ -51,7 +51,7 @@ def guesses_of(
 
 def best_line(guesses: list[Guess], block: Block, networks: Networks) -> Line:
     """The best guess, with the others as its runners-up."""
-    finalists = _finalists(guesses, block, networks.model.table)
+    finalists = _finalists(guesses, block, networks.table)
     best, slip = finalists[0], block.weights.slip
     scores = np.array([guess.score for guess in finalists]) / block.weights.temperature
     chances = np.exp(scores - log_sum_exp(scores)).tolist()

@@ -1,5 +1,6 @@
 """Reading strokes: find the lines, group the strokes of each, name the symbols, lay them out and rank the readings."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -14,7 +15,9 @@ from inkcalc.calc.reading import Group, Line
 from inkcalc.calc.syntax import typed
 from inkcalc.errors import InkcalcError
 from inkcalc.formats.inkml import Ink
+from inkcalc.model.head import Head
 from inkcalc.strokes import Floats, Strokes
+from inkcalc.symbols import SymbolTable
 
 GROUPINGS = ("learned", "projection")
 
@@ -28,6 +31,13 @@ class Reader:
         self.grouping, self._networks = grouping, Networks(folder)
         self.model, self.classes = self._networks.model, self._networks.classes
         self.table = self.model.table
+
+    def naming_with(self, head: Head, table: SymbolTable) -> "Reader":
+        """A reader in which `head` alone names the symbols. It loads nothing, and so costs next to nothing to make."""
+        other = copy.copy(self)
+        other._networks = self._networks.naming_with(head, table)
+        other.classes, other.table = other._networks.classes, table
+        return other
 
     def read(
         self,

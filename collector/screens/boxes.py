@@ -1,7 +1,7 @@
 """The Collect screen's state: a pad for each prompt. A stroke in one box hands in the drawing in any other."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -64,6 +64,8 @@ class Boxes:
     def __init__(self, session: Session) -> None:
         self.session, self.boxes, self.current = session, [Box()], 0
         self.note, self.failure = "", ""
+        self._paths: dict[int, list[Gesture]] = {}
+        """What each contact that is down has done so far."""
 
     def set_number(self, number: int) -> None:
         """A box that holds ink stays."""
@@ -74,6 +76,11 @@ class Boxes:
             self.session.set_boxes(number)
 
     def feed(self, gesture: Gesture) -> None:
+        self._paths.setdefault(gesture.number, []).append(gesture)
+        if gesture.phase == "up":
+            self._move_to_its_box(self._paths.pop(gesture.number))
+        elif gesture.phase == "cancel":
+            del self._paths[gesture.number]
         for at, box in enumerate(self.boxes):
             if not box.feed(gesture):
                 continue
@@ -136,6 +143,19 @@ class Boxes:
         self._clear_all()
         self.session.set_boxes(0)
         self.session.set_boxes(len(self.boxes))
+
+    def _move_to_its_box(self, path: list[Gesture]) -> None:
+        """A stroke that began just outside a pad, or in the next one, belongs to the pad that its middle is on."""
+        first, points = path[0], np.array([step.at for step in path])
+        middle = ((points.min(0) + points.max(0)) / 2).tolist()
+        home = next((box for box in self.boxes if box.pad.rect.collidepoint(middle)), None)
+        if not home or first.phase != "down" or home.pad.rect.collidepoint(first.at):
+            return
+        for box in self.boxes:
+            box.feed(replace(first, phase="cancel"))
+        inside = [step for step in path if home.pad.rect.collidepoint(step.at)]
+        for at, step in enumerate(inside):
+            home.feed(replace(step, phase="move" if at else "down"))
 
     def _is_drawing(self, at: int) -> bool:
         return checks.is_drawing(self.session.prompts[at], self.boxes[at].ink)

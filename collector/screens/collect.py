@@ -1,6 +1,8 @@
 """The Collect screen."""
 
+from dataclasses import replace
 from functools import partial
+from textwrap import wrap as wrapped
 
 import pygame
 from pygame import Rect
@@ -8,6 +10,9 @@ from pygame import Rect
 from inkcalc import bitmap
 from inkcalc.collector import checks
 from inkcalc.collector.collection import facts_for_writers
+from inkcalc.collector.live import LiveModel
+from inkcalc.collector.outlook import Outlook
+from inkcalc.collector.prompts import Prompt
 from inkcalc.collector.screens.boxes import Boxes
 from inkcalc.collector.session import Session
 from inkcalc.collector.words import nickname
@@ -20,6 +25,12 @@ _BARS_IN_A_ROW = 24
 _BOX_PIXELS = 360
 """A window has another box for each so many pixels of its length, from two up to `_MOST_BOXES`."""
 _MOST_BOXES = 4
+_SHORT = 30
+"""Ems. In less height, the class counts are left out."""
+_FLAT = 26
+"""In less than this, the keys stand at the side as well."""
+_SMALL_BOX = 22
+"""A box with a shorter side has a small prompt, and its query's buttons lie over the pad."""
 
 
 class CollectScreen(Screen):
@@ -33,7 +44,9 @@ class CollectScreen(Screen):
         self.session, self.state = session, Boxes(session)
         self.left_handed, self.automatic, self._kiosk = left_handed, automatic, kiosk
         self._facts = facts_for_writers(session.collection.data)
-        self._explaining = kiosk
+        self._live = LiveModel(session.collection)
+        self.outlook: Outlook | None = None
+        self._dialog = "terms" if kiosk else ""
 
     def gesture(self, gesture: Gesture, now: float) -> None:
         self.state.feed(gesture)
@@ -41,12 +54,21 @@ class CollectScreen(Screen):
     def enter(self) -> None:
         self.session.recount()
 
+    def tick(self, now: float, writing: bool) -> None:
+        if not self._kiosk:
+            self.outlook = self._live.outlook()
+
     def draw(self, frame: Frame, area: Rect) -> None:
+        keys, ems = self._keys(), area.height / frame.em
+        if ems < _FLAT:
+            frame.row(frame.take(area, "left" if self.left_handed else "right", 7), keys, 1, 0.9)
         self._header(frame, area)
         if not self._kiosk:
-            self._progress(frame, area)
-        keys = self._keys()
-        frame.row(frame.take(area, "bottom", 3.6), keys[::-1] if self.left_handed else keys)
+            if ems >= _SHORT:
+                self._progress(frame, area)
+            frame.fitted(self._outlook_line(), frame.take(area, "bottom", 0.9), 0.85, theme.FAINT)
+        if ems >= _FLAT:
+            frame.row(frame.take(area, "bottom", 3.6), keys[::-1] if self.left_handed else keys)
         text, colour = self._message()
         frame.fitted(text, frame.take(area, "bottom", 1.2), 0.95, colour)
         sums = self.session.collection.sums
@@ -55,10 +77,20 @@ class CollectScreen(Screen):
         number = len(self.state.boxes)
         for at, cell in enumerate(frame.grid(area, number, 1 if sums or area.height > area.width else number)):
             self._box(frame, cell, at)
-        if self._explaining:
-            close = Button("Agree and start" if self._kiosk else "Close", partial(self._flip, "_explaining"), "return")
-            close.lit = True
-            frame.notice("Lend us your handwriting", self._facts, [close])
+        self._draw_dialog(frame)
+
+    def _draw_dialog(self, frame: Frame) -> None:
+        close = Button("Close", partial(self._open, ""), "return", lit=True)
+        if self._dialog == "terms":
+            agree = replace(close, label="Agree and start") if self._kiosk else close
+            frame.notice("Lend us your handwriting", self._facts, [agree])
+        elif self._dialog == "outlook":
+            frame.notice("Is it good enough yet?", self._outlook_paragraphs(), [close])
+        elif self._dialog == "more":
+            frame.dialog("More", [*self._settings(), *self._undoing()], [close], wide=True)
+
+    def _open(self, dialog: str) -> None:
+        self._dialog = dialog
 
     def _flip(self, setting: str) -> None:
         setattr(self, setting, not getattr(self, setting))
@@ -66,33 +98,64 @@ class CollectScreen(Screen):
     def _change_writer(self) -> None:
         before = self.session.writer.id
         self.state.change_writer()
-        self._explaining = self._kiosk and self.session.writer.id != before
+        if self._kiosk and self.session.writer.id != before:
+            self._open("terms")
+
+    def _outlook_line(self) -> str:
+        if not self.outlook:
+            return ""
+        pairs = [pair for pair, _ in self.outlook.mix_ups(self.session.collection.table)[:2]]
+        return f"{self.outlook.headline}. Mixes up {'; '.join(pairs)}" if pairs else f"{self.outlook.headline}."
+
+    def _outlook_paragraphs(self) -> list[tuple[str, str]]:
+        outlook, collection = self.outlook, self.session.collection
+        if not outlook:
+            return [("One moment", "The samples are being tried out.")]
+        paragraphs = [
+            ("How well it reads", f"{outlook.headline}."),
+            ("How sure that is", " ".join(outlook.notes(list(collection.symbols), collection.table))),
+        ]
+        if mix_ups := outlook.mix_ups(collection.table):
+            paragraphs.append(("What it mixes up", "; ".join(f"{pair} in {often}" for pair, often in mix_ups)))
+        return paragraphs
+
+    def _settings(self) -> list[Button]:
+        collection = self.session.collection
+        hand = Button(f"Hand: {'left' if self.left_handed else 'right'}", partial(self._flip, "left_handed"), "h")
+        terms = Button("What is kept?", partial(self._open, "terms"), "i")
+        if self._kiosk:
+            return [hand, terms]
+        inked = any(box.pad.strokes for box in self.state.boxes)
+        switch = self.state.switch_mode if collection.reader and not inked else None
+        return [
+            hand,
+            Button(f"Ask: {'sums' if collection.sums else 'symbols'}", switch, "m"),
+            Button(f"Boxes: {'many' if self.automatic else 'one'}", partial(self._flip, "automatic"), "a"),
+            terms,
+            Button("Good enough?", partial(self._open, "outlook"), "g"),
+        ]
+
+    def _undoing(self) -> list[Button]:
+        return [Button("Undo new writer", self.state.change_writer_back)] if self.session.writer_before else []
 
     def _header(self, frame: Frame, area: Rect) -> None:
-        session, em, sums = self.session, frame.em, self.session.collection.sums
-        settings = [
-            Button("Next person" if self._kiosk else "New writer", self._change_writer, "w"),
-            Button(f"Hand: {'left' if self.left_handed else 'right'}", partial(self._flip, "left_handed"), "h"),
-        ]
-        if not self._kiosk:
-            inked = any(box.pad.strokes for box in self.state.boxes)
-            switch = self.state.switch_mode if session.collection.reader and not inked else None
-            settings.append(Button(f"Ask: {'sums' if sums else 'symbols'}", switch, "m"))
-            settings.append(
-                Button(f"Boxes: {'many' if self.automatic else 'one'}", partial(self._flip, "automatic"), "a")
-            )
-        settings.append(Button("What is kept?", partial(self._flip, "_explaining"), "i"))
-        strip, width = frame.take(area, "top", frame.button_ems), 7.6 * len(settings)
-        narrow = strip.width < (width + 24) * em
-        row = frame.take(area, "top", frame.button_ems) if narrow else frame.take(strip, "right", width)
-        frame.row(row, settings, size=0.8)
-        if session.writer_before:
-            frame.button(frame.take(strip, "right", 9), Button("Undo new writer", self.state.change_writer_back), 0.8)
+        session, em = self.session, frame.em
+        strip, settings = frame.take(area, "top", frame.button_ems), self._settings()
+        buttons = [Button("Next person" if self._kiosk else "New writer", self._change_writer, "w")]
+        if strip.width > (7 * len(settings) + 29) * em:
+            frame.row(frame.take(strip, "right", 7 * len(settings) + 7), buttons + settings, size=0.8)
+            for undo in self._undoing():
+                frame.button(frame.take(strip, "right", 8), undo, 0.8)
+        else:
+            buttons.append(Button("More…", partial(self._open, "more")))
+            frame.row(frame.take(strip, "right", 12), buttons, size=0.9)
+            frame.shortcuts(settings)
         given, share = session.given, session.collection.share
-        name = frame.text(nickname(session.writer.id), 0.95, bold=True, topleft=strip.move(0, 0.25 * em).topleft)
+        name = frame.text(nickname(session.writer.id), 0.95, bold=True, topleft=strip.topleft)
         count = f"{given} of {share}" if given < share else f"{given:,} saved"
-        frame.text(count, 0.95, theme.FAINT, topleft=(name.right + 0.7 * em, name.top))
-        _bar(frame, Rect(strip.x, name.bottom + 0.4 * em, min(strip.width, 16 * em), 0.4 * em), given / share)
+        words = frame.text(count, 0.85, theme.FAINT, topleft=name.bottomleft)
+        bar = Rect(0, 0, min(strip.width - 5.5 * em, 10 * em), 0.4 * em)
+        _bar(frame, bar.move_to(midleft=(strip.x + 5.5 * em, words.centery)), given / share)
 
     def _keys(self) -> list[Button]:
         state, saved = self.state, self.session.saved
@@ -110,12 +173,13 @@ class CollectScreen(Screen):
         state = self.state
         if state.failure:
             return state.failure, theme.RED
-        if any(box.query for box in state.boxes):
-            return "One is not saved yet. Is it as you meant it?", theme.AMBER
+        for box, prompt in zip(state.boxes, self.session.prompts, strict=False):
+            if box.query:
+                return f"Not saved yet. Is this your {prompt.glyph} ? {box.query}", theme.AMBER
         if state.note:
             return state.note, theme.INK
         if self.session.given >= self.session.collection.share:
-            return "Thank you! That is your share. Draw more if you like, or let the next person in.", theme.GREEN
+            return "Thank you! That is your share. More are welcome.", theme.GREEN
         if not any(box.pad.strokes for box in state.boxes):
             return "Copy what the box shows, in your own hand.", theme.FAINT
         return (
@@ -128,38 +192,42 @@ class CollectScreen(Screen):
         current = at == self.state.current
         fill = theme.PALE_AMBER if box.query else theme.PALE_BLUE if current else theme.CARD
         frame.card(cell, fill, theme.AMBER if box.query else theme.BLUE if current else theme.LINE)
-        inside = cell.inflate(-em, -em)
+        inside, small = cell.inflate(-em, -em), min(cell.size) < _SMALL_BOX * em
         # The writing hand would hide whatever lies on its side, so the prompt goes above or on the other.
-        if inside.width > 1.3 * inside.height:
-            label = frame.take(inside, "right" if self.left_handed else "left", max(0.22 * inside.width / em, 10.5))
+        if inside.width > (2.5 if prompt.is_sum else 1.3) * inside.height:
+            least = 5.5 if small and not prompt.is_sum else 10.5
+            label = frame.take(inside, "right" if self.left_handed else "left", max(0.22 * inside.width / em, least))
         else:
-            label = frame.take(inside, "top", 6)
+            label = frame.take(inside, "top", 3.2 if small else 6)
         box.pad.draw(frame, inside)
-        if box.query:
+        if box.query and not small:
             self._query(frame, label, at)
         else:
-            size = 3 if prompt.is_sum else min(0.55 * label.height / em, 6)
-            frame.fitted(prompt.glyph, label.move(0, -0.7 * em), size, theme.BLUE)
-            frame.fitted(prompt.words, label.move(0, (0.5 * size + 0.6) * em), 1.05, theme.FAINT)
+            _prompt(frame, label, prompt)
+        if box.query and small:
+            frame.row(frame.take(inside.copy(), "bottom", frame.button_ems), self._answers(at))
         corner = inside.inflate(-em, -em)
         if not box.pad.strokes:
             following = at == (self.state.current + 1) % len(self.state.boxes)
             invitation = "Draw it here" if current else "Then go on here" if following else ""
-            frame.text(invitation, 1.1, theme.GREYED, center=inside.center)
+            frame.fitted(invitation, inside, 1.1, theme.GREYED)
             frame.text(box.receipt, 0.9, theme.GREEN, bottomright=corner.bottomright)
-        elif not prompt.is_sum and not self._kiosk and not box.query:
+        elif not (prompt.is_sum or self._kiosk or box.query or small):
             side = max(3 * em // bitmap.SIZE, 1) * bitmap.SIZE
             preview = Rect(0, 0, side, side).move_to(topright=label.topright)
             frame.bitmap(bitmap.of_class(prompt.name, box.pad.strokes, checks.UNIT), preview)
 
+    def _answers(self, at: int) -> list[Button]:
+        return [
+            Button("Yes, keep it", partial(self.state.save, at, True)),
+            Button("Draw again", self.state.boxes[at].clear, lit=True),
+        ]
+
     def _query(self, frame: Frame, area: Rect, at: int) -> None:
         """Beside the ink, which stays, so that a missing stroke can simply be added."""
         box, beside = self.state.boxes[at], area.height > 12 * frame.em
-        answers = [
-            Button("Yes, keep it", partial(self.state.save, at, True)),
-            Button("Draw again", box.clear, lit=True),
-        ]
-        frame.row(frame.take(area, "bottom", frame.button_ems * (2.2 if beside else 1)), answers, 1 if beside else 2)
+        row = frame.take(area, "bottom", frame.button_ems * (2.2 if beside else 1))
+        frame.row(row, self._answers(at), 1 if beside else 2)
         question = f"Is this your {self.session.prompts[at].glyph} ?"
         frame.fitted(question, area.move(0, -0.6 * frame.em), 1.1, theme.AMBER, bold=True)
         frame.fitted(box.query, area.move(0, 0.75 * frame.em), 0.9)
@@ -170,10 +238,22 @@ class CollectScreen(Screen):
         rows = 1 if len(names) <= min(_BARS_IN_A_ROW, area.width / (3.4 * em)) else 2
         cells = frame.grid(frame.take(area, "bottom", 2.1 * rows), len(names), -(-len(names) // rows))
         for cell, name in zip(cells, names, strict=True):
-            glyph, number = frame.grid(cell.move(0, -0.25 * em), 2)
+            glyph = Rect(cell.x, cell.y - 0.25 * em, 0.35 * cell.width, cell.height)
+            number = Rect(glyph.topright, (cell.width - glyph.width, cell.height))
             frame.fitted(collection.symbols[name].glyph, glyph, 1, bold=True)
-            frame.fitted(str(counts[name]), number.inflate(em // 2, 0), 0.7, theme.FAINT)
+            frame.fitted(f"{counts[name]}/{collection.goal}", number, 0.7, theme.FAINT)
             _bar(frame, Rect(cell.x, cell.bottom - 0.3 * em, cell.width, 0.25 * em), counts[name] / collection.goal)
+
+
+def _prompt(frame: Frame, area: Rect, prompt: Prompt) -> None:
+    em = frame.em
+    size = min(0.55 * area.height / em, 3 if prompt.is_sum else 6, 0.6 * area.width / em)
+    frame.fitted(prompt.glyph, area.move(0, -0.7 * em), size, theme.BLUE)
+    words = area.move(0, min((0.5 * size + 0.6) * em, area.height / 2 - 0.4 * em))
+    # Beside a pad there is height for a second line, but little width.
+    lines = wrapped(prompt.words, 12) if area.width < 9 * em else [prompt.words]
+    for at, line in enumerate(lines):
+        frame.fitted(line, words.move(0, 1.2 * em * at), 1.05, theme.FAINT)
 
 
 def _bar(frame: Frame, rect: Rect, share: float) -> None:

@@ -52,8 +52,9 @@ def make_app(
 ) -> Starlette:
     """`calculate(strokes)` answers the page's second tab, with anything that JSON can hold.
 
-    If the writer has corrected the reading, it is also given those `corrections`. `suspicion` marks samples for the
-    owner. `address`, such as `http://192.168.1.5:8028`, is where the join screen sends phones.
+    If the writer has corrected the reading, it is also given those `corrections`. If they try the model of the samples
+    so far, it is given that and its symbol table as `collected`. `suspicion` marks samples for the owner. `address`,
+    such as `http://192.168.1.5:8028`, is where the join screen sends phones.
     """
     routers = {
         "writer": Router(_writer_routes(intake, calculate, address)),
@@ -85,8 +86,11 @@ def _writer_routes(intake: Intake, calculate: Callable[..., Any], address: str) 
         return within_rate(upload) and reading.statistics().tasks_waiting < limits.WAITING_READINGS
 
     def read(upload: Upload) -> Any:
-        corrections = {"corrections": upload["corrections"]} if upload.get("corrections") else {}
-        return calculate(uploads.strokes_of(upload), **corrections)
+        strokes = uploads.strokes_of(upload)
+        options = {"corrections": upload["corrections"]} if upload.get("corrections") else {}
+        if upload.get("collected"):
+            options["collected"] = (intake.live.head(), intake.collection.table)
+        return calculate(strokes, **options)
 
     symbols = Batches(intake.accept_all)
 
@@ -103,6 +107,7 @@ def _writer_routes(intake: Intake, calculate: Callable[..., Any], address: str) 
         _route("POST", "/samples", accept, within_rate),
         _json("GET", "/state", intake.state, saving, within_rate),
         _json("GET", "/progress", intake.progress, saving, within_rate),
+        _json("GET", "/model", intake.model, saving, within_rate),
         _json("POST", "/me", intake.me, saving, within_rate),
         _json("POST", "/mine", intake.mine, saving, within_rate),
         _json("POST", "/take-back", intake.take_back, saving, within_rate),

@@ -9,6 +9,7 @@ from typing import Any
 from inkcalc import bitmap, limits
 from inkcalc.collector import checks
 from inkcalc.collector.collection import STALE, Collection, Drawing, Queried, facts_for_writers
+from inkcalc.collector.live import LiveModel
 from inkcalc.collector.prompts import FILLERS, Prompt
 from inkcalc.collector.review import Edits
 from inkcalc.collector.server import cards, uploads
@@ -42,6 +43,7 @@ class Intake:
     ) -> None:
         self.collection = data if isinstance(data, Collection) else Collection(data, symbols, goal)
         self.edits, self.paused = Edits(self.collection.data), False
+        self.live = LiveModel(self.collection)
         self._accepted = _asked_so_far(memory, set(self.collection.symbols))
         self._taken_back: OrderedDict[tuple[str, str], None] = OrderedDict()
         """A drawing can arrive after the request that takes it back."""
@@ -73,6 +75,11 @@ class Intake:
         prompts = self.collection.prompts(_PROMPTS_AHEAD, {one["name"]: one["count"] for one in progress["symbols"]})
         shown = {prompt.name: _shown(prompt) for prompt in prompts}
         return progress | {"prompts": [prompt.name for prompt in prompts], "shown": shown}
+
+    def model(self) -> dict[str, Any]:
+        """What the model of the samples so far has learned from; None at first. Asking keeps it learning."""
+        outlook = self.live.outlook()
+        return {"learned": outlook and {"samples": outlook.samples, "writers": outlook.writers}}
 
     def preview(self, upload: Upload) -> dict[str, str]:
         pixels = bitmap.of_class(self._prompt(upload).name, uploads.strokes_of(upload), checks.UNIT)

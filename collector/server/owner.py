@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
@@ -41,6 +42,7 @@ class Owner:
             "recent": cards.cards(self._collection, recent),
             "set_aside": set_aside,
             "undo": undo,
+            "outlook": self._outlook(),
         }
 
     def writer(self, upload: Upload) -> dict[str, Any]:
@@ -127,6 +129,13 @@ class Owner:
         if is_set_aside(file) and not is_rejected(file):
             raise InkcalcError("unblock its writer first")
         return file
+
+    def _outlook(self) -> dict[str, Any] | None:
+        outlook, table = self._intake.live.outlook(), self._collection.table
+        if not outlook:
+            return None
+        notes = outlook.notes(list(self._collection.symbols), table)
+        return asdict(outlook) | {"headline": outlook.headline, "notes": notes, "mix_ups": outlook.mix_ups(table)}
 
     def _tally(self, writer: str) -> dict[str, int]:
         tally = self._inventory.tallies[writer]

@@ -15,6 +15,9 @@ from inkcalc.ui.touch import Gesture
 
 _FINGER = 40
 """Pixels. A smaller button is hard to hit."""
+_SMALL_TYPE = 11
+_SHEET_EMS = 8.8
+"""The height of a dialog's title, actions and margins."""
 
 
 @dataclass
@@ -75,6 +78,10 @@ class Frame:
             self.fitted(hint, rect.move(0, 0.72 * self.em), 0.66, theme.PALE_BLUE if lit else theme.FAINT)
         self.buttons.append((rect, button))
 
+    def shortcuts(self, buttons: Sequence[Button]) -> None:
+        """Buttons that have no room on the screen, and answer only to their keys."""
+        self.buttons += [(Rect(), button) for button in buttons]
+
     def row(self, rect: Rect, buttons: Sequence[Button], columns: int = 0, size: float = 1) -> None:
         for cell, button in zip(self.grid(rect, len(buttons), columns), buttons, strict=True):
             self.button(cell, button, size)
@@ -107,19 +114,20 @@ class Frame:
             self.row(box, choices, columns, 1 if wide else 1.5)
 
     def notice(self, title: str, paragraphs: Sequence[tuple[str, str]], actions: Sequence[Button]) -> None:
-        """A dialog of text: each paragraph is a heading and its words. Long ones are set smaller, to fit."""
+        """A dialog of text: each paragraph is a heading and its words.
+
+        To fit, the headings are run in with the words, and then all is set smaller.
+        """
         width = min(50 * self.em, self.surface.width - 16) - 2 * self.em
-        for size in range(self.em, 5, -1):
-            lines = []
-            for heading, words in paragraphs:
-                lines.append(theme.rendered(heading, size, theme.FAINT, True))
-                lines += [theme.rendered(line, size, theme.INK) for line in wrapped(words, int(width / size / 0.56))]
-            height = (len(lines) + len(paragraphs) / 2) * 1.3 * size
-            if height < self.surface.height - 11 * self.em:
+        run_in = [("", f"{heading}: {words}") for heading, words in paragraphs]
+        settings = [(size, paragraphs) for size in range(self.em, _SMALL_TYPE - 1, -1)]
+        for size, text in [*settings, *((size, run_in) for size in range(_SMALL_TYPE + 1, 5, -1))]:
+            lines, height = _set(text, size, width)
+            if height < self.surface.height - 16 - _SHEET_EMS * self.em:
                 break
         box = self._sheet(title, actions, 50, height / self.em)
-        for at, line in enumerate(lines):
-            self.show(line, topleft=(box.x, box.y + at * height / len(lines)))
+        for top, line in lines:
+            self.show(line, topleft=(box.x, box.y + top))
 
     def _sheet(self, title: str, actions: Sequence[Button], width: float, height: float) -> Rect:
         """Shades the screen and draws a dialog's frame. Returns the room inside, of about this size in ems."""
@@ -127,13 +135,26 @@ class Frame:
         shade.fill((*theme.INK, 110))
         self.surface.blit(shade, (0, 0))
         self.buttons, self.modal = [], True
-        box = Rect(0, 0, width * self.em, (8.8 + height) * self.em)
+        box = Rect(0, 0, width * self.em, (_SHEET_EMS + height) * self.em)
         box = box.move_to(center=self.surface.get_rect().center).clip(self.surface.get_rect().inflate(-16, -16))
         self.card(box, theme.BACK)
         box.inflate_ip(-2 * self.em, -2 * self.em)
         self.text(title, 1.1, bold=True, midleft=self.take(box, "top", 2).midleft)
         self.row(self.take(box, "bottom", 3.4), actions)
         return box
+
+
+def _set(
+    paragraphs: Sequence[tuple[str, str]], size: int, width: int
+) -> tuple[list[tuple[float, pygame.Surface]], float]:
+    """Each line with its distance from the top, and the height of them all."""
+    lines, top = [], 0.0
+    for heading, words in paragraphs:
+        pictures = [theme.rendered(heading, size, theme.FAINT, True)] if heading else []
+        pictures += [theme.rendered(line, size, theme.INK) for line in wrapped(words, int(width / size / 0.56))]
+        lines += [(top + 1.3 * size * at, picture) for at, picture in enumerate(pictures)]
+        top += 1.3 * size * (len(pictures) + 0.3)
+    return lines, top
 
 
 class Screen:

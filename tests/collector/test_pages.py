@@ -132,6 +132,29 @@ def test_a_palm_that_slides_far_is_no_stroke(new_phone, shared_link):
         assert np.ptp(np.array(stroke)[:, 1]) == 0, slides
 
 
+def test_a_stroke_begun_over_the_edge_and_a_double_tap_do_no_harm(new_phone, tmp_path):
+    with serving("data", "--symbols", "+") as (_, link, _):
+        phone = new_phone((320, 454)).open(link)
+        page, upper, lower = phone.page, phone.box(0).bounding_box(), phone.box(1).bounding_box()
+        x, y = lower["x"] + 160, lower["y"] + 50
+        phone.stroke(np.linspace((x - 60, y), (x + 60, y), 6))
+        phone.stroke(np.linspace((x, upper["y"] + upper["height"] - 4), (x, y + 60), 6))
+        page.tap("#save")
+        phone.says("#given", "1 of")
+        page.tap("#to-mine")
+        page.go_back()
+        expect(page.locator("#collect")).to_be_visible()
+        page.tap("#to-mine")
+        page.locator("#back").tap(trial=True)
+        page.evaluate("window.setTimeout = () => {}")  # the second tap comes at once, however slow this computer is
+        page.tap("#back")
+        expect(page.locator("#collect")).to_be_visible()
+        page.locator("#take-back").tap(force=True)
+        page.tap("#to-mine")
+        phone.says("#mine-status", "1 drawing saved. Tap")
+    assert [len(sample.strokes) for sample in load("data").samples] == [2]
+
+
 def test_a_tap_or_the_wrong_symbol_is_queried_even_after_a_reload(new_phone, tmp_path):
     with serving("data", "--symbols", "3") as (_, link, _):
         phone = new_phone((320, 454)).open(link)
@@ -227,6 +250,23 @@ def test_calculate_has_a_steady_pad_scratch_out_and_correction(new_phone, shared
         page.tap("#sum-undo")
         phone.says("#answers .answer", answer)
     assert pad.bounding_box() == place
+
+
+def test_a_contributor_tries_the_model_of_the_samples_and_the_owner_sees_how_good_it_is(new_phone, tmp_path):
+    for writer in range(3):
+        for name, shape in {"2": "7", "7": "2", "add": "add"}.items():  # taught the wrong way round
+            for seed in range(3):
+                strokes = [60 * stroke for stroke in drawn(shape, 10 * writer + seed)]
+                store.save(tmp_path / "data", name, store.Record(strokes, f"w0000000{writer}", "pen"))
+    with serving("data", "--symbols", "2 7 +") as (_, link, owner):
+        phone = new_phone().open(link)
+        phone.page.tap("#to-calculate")
+        phone.write(phone.page.locator("#sum-pad"), drawn("7 add 7"))
+        phone.says("#answers .answer", "14")
+        phone.page.tap("#sum-ours")
+        phone.says("#answers .answer", "= 4")
+        phone.open(owner, agree=False).says("#outlook", "Rough guess: a model reads")
+        phone.says("#outlook", "27 samples from 3 people")
 
 
 def test_an_unsure_reading_says_so_until_the_writer_chooses(new_phone, shared_link):

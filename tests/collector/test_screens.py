@@ -49,9 +49,9 @@ def test_no_pause_saves_and_the_next_box_does(opened, tmp_path):
     hand.draw(1)
     (sample,) = load(tmp_path / "data").samples
     assert (sample.label, len(sample.strokes), sample.device) == ("div", 3, "touch")
-    assert sample.pen.times[0][:2].tolist() == [0, 10]
+    assert (sample.pen.times[0][0], set(np.diff(sample.pen.times[1]))) == (0, {10})
     assert sample.pen.times[2][0] > 120_000
-    assert sample.pen.pressures[0][:2].tolist() == [0.3, 0.35]
+    assert sample.pen.pressures[1][:2].tolist() == [0.3, 0.35]
     assert sample.pen.pad[1] == 100
     assert [box.receipt for box in hand.boxes[:2]] == ["✓ Saved ÷", ""]
 
@@ -105,6 +105,36 @@ def test_a_palm_that_slides_in_the_next_box_is_not_saved_as_its_symbol(opened, t
     hand.finger("up", slide[-1], 2)
     assert (saved(tmp_path), hand.boxes[1].pad.strokes, hand.boxes[1].query) == ([], [], "")
     assert len(hand.boxes[0].pad.strokes) == len(drawn("1"))
+
+
+def test_a_stroke_begun_in_the_next_box_belongs_to_the_one_that_it_lies_in(opened, tmp_path):
+    hand = opened("+")
+    (x, y), edge = hand.boxes[1].pad.rect.center, hand.boxes[0].pad.rect.right
+    hand.stroke(np.linspace((x - 60, y - 100), (x - 60, y + 100), 8))
+    hand.wait(1)
+    hand.stroke(np.linspace((edge - 5, y), (x + 60, y), 12))
+    assert (saved(tmp_path), [len(box.pad.strokes) for box in hand.boxes[:2]]) == ([], [0, 2])
+
+
+@pytest.mark.parametrize(("size", "kiosk"), [((320, 454), True), ((568, 232), True), ((480, 400), False)])
+def test_on_a_small_screen_the_pads_are_the_largest_thing_and_every_setting_is_in_reach(opened, size, kiosk):
+    hand = opened(kiosk=kiosk)
+    hand.window._window.set_windowed()
+    hand.resize(size)
+    if kiosk:
+        hand.press("Agree")
+    assert all(min(box.pad.rect.size) >= 125 for box in hand.boxes)
+    hand.key("h")
+    hand.press("More")
+    assert "Hand: left" in hand.labels()
+
+
+def test_the_window_says_how_well_the_samples_read_a_new_writer(opened, data):
+    hand = opened(data=data)
+    hand.until(lambda: hand.window.screen.outlook)
+    assert (hand.window.screen.outlook.samples, hand.window.screen.outlook.rough) == (192, False)
+    hand.press("Good enough?")
+    assert hand.labels() == ["Close"]
 
 
 def test_the_wrong_symbol_is_queried_and_the_writers_word_stands(opened, tmp_path):

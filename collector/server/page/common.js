@@ -1,6 +1,7 @@
 // What all the pages use. Text always goes in as text nodes, never as markup.
 
 const SVG = "http://www.w3.org/2000/svg";
+const SETTLE_MILLISECONDS = 400;
 
 export const byId = (id) => document.getElementById(id);
 
@@ -83,6 +84,12 @@ export function sketch(strokes) {
   return picture;
 }
 
+// What has just appeared takes no tap for a moment, which would be one meant for what was there before.
+export function settle(node) {
+  node.classList.add("settling");
+  setTimeout(() => node.classList.remove("settling"), SETTLE_MILLISECONDS);
+}
+
 // Shows a sheet over the page, which any of its buttons closes.
 export function showSheet(title, content, ...actions) {
   const dialog = element(
@@ -97,4 +104,5 @@ export function showSheet(title, content, ...actions) {
   };
   document.body.append(dialog);
   dialog.showModal();
+  settle(dialog);
 }

@@ -96,6 +96,19 @@ function tally({ kept, set_aside: setAside, blocked }) {
     .join(" · ");
 }
 
+function renderOutlook(outlook) {
+  write(byId("outlook-headline"), outlook?.headline ?? "Trying the samples out…");
+  write(byId("outlook-notes"), outlook?.notes.join(" ") ?? "");
+  byId("outlook-bar").value = outlook?.accuracy ?? 0;
+  update(
+    byId("mix-ups"),
+    outlook?.mix_ups ?? [],
+    ([pair]) => pair,
+    ([pair]) => element("span", {}, "Mixes up ", element("b", {}, pair), " ", element("small")),
+    (chip, [, often]) => write(chip.lastChild, `in ${often}`),
+  );
+}
+
 function render() {
   const { symbols, roll, recent, total, people, goal, paused, undo, set_aside: setAside } = overview;
   const open = openWriter();
@@ -115,6 +128,7 @@ function render() {
   byId("purge").disabled = !setAside;
   byId("nobody").hidden = roll.length > 0;
   byId("join").href = overview.join;
+  renderOutlook(overview.outlook);
 
   update(
     byId("classes"),

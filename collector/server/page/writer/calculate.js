@@ -1,12 +1,13 @@
 // The Calculate tab. The server reads the whole page after each stroke; nothing written here is stored.
 
-import { ask, button, byId, element, sentence, showSheet, sketch } from "./common.js";
+import { ask, button, byId, counted, element, every, sentence, showSheet, sketch } from "./common.js";
 import { Pad } from "./pad.js";
 import { secret } from "./storage.js";
 
 const RETRY_MILLISECONDS = 1500;
 // The first reading loads the solver, which takes seconds on a slow computer.
 const READING_SECONDS = 30;
+const MODEL_SECONDS = 2;
 const BLANK = { strokes: [], corrections: [] };
 const SMALLEST = 0.55;
 const BREAKS_BEFORE = ["=", "≈", "+", "−"];
@@ -47,11 +48,42 @@ export class Calculate {
   #page = BLANK;
   #earlier = [];
   #reading = false;
+  // Whether the model of the drawings so far is reading, and what that has learned from: {samples, writers}.
+  #ours = false;
+  #learned = null;
 
   constructor() {
     byId("sum-undo").onclick = () => this.#show(this.#earlier.pop());
     byId("sum-clear").onclick = () => this.#turnTo(BLANK);
+    byId("sum-ours").onclick = () => this.useOurs(!this.#ours);
     this.#show(BLANK);
+    every(MODEL_SECONDS, () => this.#followModel());
+  }
+
+  useOurs(ours) {
+    this.#ours = ours;
+    byId("sum-ours").setAttribute("aria-pressed", ours);
+    this.#show(this.#page);
+    this.#followModel();
+  }
+
+  // The page is read again when the model has learned more, but not under a dialog or a finger.
+  async #followModel() {
+    if (!this.#ours || byId("calculate").hidden || document.hidden) return;
+    const { learned } = await ask("model");
+    if (!learned || learned.samples === this.#learned?.samples) return;
+    if (this.#pad.writing || document.querySelector("dialog")) return;
+    this.#learned = learned;
+    this.#show(this.#page);
+  }
+
+  get #invitation() {
+    if (!this.#ours) return "Write a sum or an equation. Scribble over a mistake to erase it.";
+    if (!this.#learned) return "Our model is learning from everyone's drawings…";
+    const { samples, writers } = this.#learned;
+    if (!samples) return "Our model has no drawings to learn from yet.";
+    const source = `${counted(samples, "drawing")} by ${counted(writers, "writer")}`;
+    return `Our model has learned from ${source}. Write a sum with those symbols.`;
   }
 
   #turnTo(page) {
@@ -65,20 +97,25 @@ export class Calculate {
     this.#pad.set(page.strokes);
     byId("sum-undo").disabled = !this.#earlier.length;
     byId("sum-clear").disabled = !page.strokes.length;
-    if (page.strokes.length) this.#read();
-    else this.#say("Write a sum or an equation. Scribble over a mistake to erase it.", "faint");
+    if (this.#canRead) this.#read();
+    else this.#say(this.#invitation, "faint");
+  }
+
+  get #canRead() {
+    return this.#page.strokes.length > 0 && (!this.#ours || this.#learned?.samples > 0);
   }
 
   // One reading is under way at a time, and is followed by another if the page has changed meanwhile.
   async #read() {
     const page = this.#page;
-    if (this.#reading || !page.strokes.length) return;
+    if (this.#reading || !this.#canRead) return;
     this.#reading = true;
     const indices = (strokes) => strokes.map((stroke) => page.strokes.indexOf(stroke));
     const reply = await ask(
       "read",
       {
         secret,
+        collected: this.#ours,
         strokes: page.strokes.map(({ points }) => points),
         corrections: page.corrections.map((one) => ({ ...one, strokes: indices(one.strokes) })),
       },

@@ -1,6 +1,6 @@
 // The Draw tab. Each box holds a prompt, and a stroke in one box hands in the drawing in any other. No clock does.
 
-import { boundsOf, button, byId, counted, element, sentence, sketch, write } from "./common.js";
+import { boundsOf, button, byId, counted, element, sentence, settle, sketch, write } from "./common.js";
 import { Pad, WANDER } from "./pad.js";
 
 // A screen has a box for each so many square pixels, from two up to six. A sum needs the room of two symbols.
@@ -210,6 +210,7 @@ export class Collect {
         this.#giver.answerQuery(entry, false);
       };
       box.query = entry;
+      settle(box.parts.query);
       box.parts.query.replaceChildren(
         sketch(entry.body.strokes),
         element("p", {}, element("b", {}, `Is this your ${entry.shown.glyph}\u00a0?`), entry.query),

@@ -41,11 +41,11 @@ export class Mine {
     byId("mine-more").hidden = Boolean(this.error) || this.#stored.length >= standing.given;
     byId("withdraw").disabled = !standing.given && !waiting.length;
     byId("mine-status").textContent = [
-      standing.nickname && `The owner sees you as ${standing.nickname}.`,
       `${counted(standing.given, "drawing")} saved.`,
       waiting.length && `${waiting.length} not saved yet.`,
       leaving.length && "What you withdrew is deleted as soon as the server answers.",
       this.error ? sentence(this.error) : tiles.length && "Tap one to withdraw it.",
+      standing.nickname && `The owner sees you as ${standing.nickname}.`,
     ]
       .filter(Boolean)
       .join(" ");
@@ -67,11 +67,11 @@ export class Mine {
 
   #confirmAll() {
     const count = this.#giver.standing.given + this.#giver.waiting.length;
-    const warning = element("p", {}, "They are deleted from the collection. This cannot be undone.");
+    const warning = element("p", {}, "All that you gave is deleted from the collection. This cannot be undone.");
     showSheet(
       `Withdraw ${counted(count, "drawing")}?`,
       [warning],
-      button("Keep them"),
+      button("Cancel"),
       button("Delete all", () => this.#giver.withdraw(), "danger"),
     );
   }

@@ -15,6 +15,7 @@ const MARGIN = 4;
 
 // The contacts on all the pads, oldest first: a palm can rest on one while a finger writes on another.
 const contacts = new Map();
+const pads = new WeakMap();
 let penSeen = -Infinity;
 
 // How far a contact has ranged, in pixels, since `time`.
@@ -49,6 +50,7 @@ export class Pad {
   // `drawn` is called with each finished stroke, and `touched` when one begins.
   constructor(canvas, pen, drawn, touched = () => {}) {
     Object.assign(this, { canvas, pen, drawn, touched });
+    pads.set(canvas, this);
     new ResizeObserver(() => this.#resized()).observe(canvas);
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.draw();
     canvas.onpointerdown = (event) => this.#down(event);
@@ -115,11 +117,10 @@ export class Pad {
     if (contact?.pad !== this) return;
     if (Math.min(event.width, event.height) > PALM_WIDTH) return drop(contact);
     contact.y = event.clientY;
-    const { x, y } = this.canvas.getBoundingClientRect();
-    const measured = (pixels, axis) => Math.round((100 * (pixels - this.#corner[axis])) / this.scale) / 100;
+    const origin = this.#origin;
     const events = event.getCoalescedEvents?.() ?? []; // missing over plain HTTP
     for (const one of events.length ? events : [event]) {
-      contact.stroke.points.push([measured(one.clientX - x, 0), measured(one.clientY - y, 1)]);
+      contact.stroke.points.push(this.#measured([one.clientX, one.clientY], origin));
       contact.stroke.times.push(one.timeStamp);
       contact.stroke.pressures.push(Math.round(1000 * one.pressure) / 1000);
     }
@@ -133,10 +134,27 @@ export class Pad {
     const others = [...contacts.values()];
     if (event.type === "pointercancel" || others.some((other) => palmOf(contact, other) === contact)) return;
     others.forEach(drop);
-    this.device = event.pointerType;
-    this.strokes = [...this.strokes, contact.stroke];
-    this.draw();
-    this.drawn(contact.stroke);
+    // A stroke that began just over the edge belongs to the pad that its middle is on.
+    const origin = this.#origin;
+    const seen = contact.stroke.points.map((point) => point.map((units, axis) => origin[axis] + units * this.scale));
+    const { left, top, width, height } = boundsOf(seen);
+    const pad = pads.get(document.elementFromPoint(left + width / 2, top + height / 2)) ?? this;
+    const stroke = { ...contact.stroke, points: seen.map((point) => pad.#measured(point)) };
+    pad.device = event.pointerType;
+    pad.strokes = [...pad.strokes, stroke];
+    pad.draw();
+    pad.drawn(stroke);
+  }
+
+  // Where the units' origin is on the screen.
+  get #origin() {
+    const { x, y } = this.canvas.getBoundingClientRect();
+    return [x + this.#corner[0], y + this.#corner[1]];
+  }
+
+  // A point of the screen, in the pad's units.
+  #measured(point, origin = this.#origin) {
+    return point.map((pixels, axis) => Math.round((100 * (pixels - origin[axis])) / this.scale) / 100);
   }
 
   #resized() {

@@ -2,7 +2,7 @@
 
 import { Calculate } from "./calculate.js";
 import { Collect } from "./collect.js";
-import { ask, byId, counted, element, every, sentence, write } from "./common.js";
+import { ask, byId, counted, element, every, sentence, settle, write } from "./common.js";
 import { Giver } from "./giver.js";
 import { Mine } from "./mine.js";
 import { storage } from "./storage.js";
@@ -19,7 +19,7 @@ async function firstState() {
 const giver = new Giver(await firstState());
 const collect = new Collect(giver);
 const mine = new Mine(giver);
-new Calculate();
+const calculate = new Calculate();
 
 let chosen = "collect";
 let factsShown = "";
@@ -45,6 +45,7 @@ function showFacts() {
 function render() {
   const shown = screen();
   const { given } = giver.standing;
+  if (byId(shown).hidden) settle(byId(shown));
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== shown;
   byId("bar").hidden = !["collect", "calculate", "thanks"].includes(shown);
   for (const tab of ["collect", "calculate"]) byId(`to-${tab}`).setAttribute("aria-current", tab === chosen);
@@ -66,19 +67,30 @@ function show(name) {
   render();
 }
 
+// The list of drawings is a step in the history, so that the phone's own Back leaves it and not the page.
+function openMine() {
+  history.pushState({ ...history.state, mine: true }, "");
+  show("mine");
+}
+
 const clicks = {
   start() {
     storage.set(agreedKey(), terms());
     render();
   },
   more: () => giver.askForMore(),
-  back: () => show("collect"),
+  back: () => history.back(),
   "to-collect": () => show("collect"),
   "to-calculate": () => show("calculate"),
-  "to-mine": () => show("mine"),
-  "thanks-mine": () => show("mine"),
+  "to-mine": openMine,
+  "thanks-mine": openMine,
+  "thanks-try"() {
+    show("calculate");
+    calculate.useOurs(true);
+  },
 };
 for (const [id, action] of Object.entries(clicks)) byId(id).onclick = action;
 
+addEventListener("popstate", ({ state }) => show(state?.mine ? "mine" : "collect"));
 giver.addEventListener("change", render);
 every(10, () => giver.refresh());
