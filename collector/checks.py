@@ -35,6 +35,8 @@ On CROHME 2013's digits and operators this asks about 0.6% of the right drawings
 
 
 def is_tap(stroke: Stroke) -> bool:
+    if abs(stroke[0, 0] - stroke[-1, 0]) >= TAP or abs(stroke[0, 1] - stroke[-1, 1]) >= TAP:
+        return False  # most strokes, at a tenth of the cost
     return bool((stroke.max(0) - stroke.min(0)).max() < TAP)
 
 

@@ -98,6 +98,7 @@ class Collection:
             raise InkcalcError(f"{data} is a file; samples are collected in a folder")
         self.table = table_of(self.data)
         self.symbols = {symbol.name: symbol for symbol in symbol_set(symbols, self.table)}
+        self._single = {name: Prompt((symbol,)) for name, symbol in self.symbols.items()}
         self.lock, self.inventory = threading.RLock(), Inventory(self.data)
         self._share, self._model_folder, self.rng = share, model, random.Random()
 
@@ -132,7 +133,9 @@ class Collection:
         name = symbol.name if symbol else folder
         return name if name in self.symbols else ""
 
-    def prompt_of(self, names: Iterable[str]) -> Prompt:
+    def prompt_of(self, names: Sequence[str]) -> Prompt:
+        if len(names) == 1 and names[0] in self._single:
+            return self._single[names[0]]
         return Prompt(tuple(self.symbols.get(name) or self.table[name] for name in names))
 
     def prompts(self, number: int, counts: dict[str, int], after: Iterable[Prompt] = ()) -> list[Prompt]:

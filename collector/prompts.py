@@ -3,6 +3,7 @@
 import random
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from inkcalc.collector.words import in_words
 from inkcalc.symbols import DIGITS, Symbol
@@ -30,7 +31,7 @@ class Prompt:
     def is_sum(self) -> bool:
         return len(self.symbols) > 1
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The class; for a sum, its classes with spaces between."""
         return " ".join(symbol.name for symbol in self.symbols)
@@ -39,12 +40,12 @@ class Prompt:
     def latex(self) -> str:
         return "".join(f"{s.latex} " if s.latex.startswith("\\") else s.latex for s in self.symbols).strip()
 
-    @property
+    @cached_property
     def glyph(self) -> str:
         spaced = (f" {s.glyph} " if s.name in _OPERATORS + _RELATIONS else s.glyph for s in self.symbols)
         return "".join(spaced).strip()
 
-    @property
+    @cached_property
     def words(self) -> str:
         return "as you would on paper" if self.is_sum else in_words(self.symbols[0])
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from inkcalc.collector.server.uploads import Upload
 
-_TURN_SECONDS = 0.012
+_TURN_SECONDS = 0.02
 """A batch starts no sooner than this after the last began. A lone request does not wait; a busy room's share a thread
 hop, a run of the network and the disk's syncs."""
 _MOST = 32

@@ -60,7 +60,7 @@ class Intake:
     def progress(self) -> dict[str, Any]:
         counts = self.collection.counts(STALE)
         symbols = [
-            {"name": name, "strokes": symbol.strokes, "count": counts[name]} | _shown(Prompt((symbol,)))
+            {"name": name, "strokes": symbol.strokes, "count": counts[name]} | _shown(self.collection.prompt_of([name]))
             for name, symbol in self.collection.symbols.items()
         ]
         with self.collection.lock:

@@ -83,7 +83,7 @@ export class Calculate {
     const { samples, writers } = this.#learned;
     if (!samples) return "Our model has no drawings to learn from yet.";
     const source = `${counted(samples, "drawing")} by ${counted(writers, "writer")}`;
-    return `Our model has learned from ${source}. Write a sum with those symbols.`;
+    return `Our model has learned from ${source}. Try a sum with the symbols that you drew.`;
   }
 
   #turnTo(page) {
