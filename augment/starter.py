@@ -19,15 +19,17 @@ from inkcalc.symbols import SETS, ZONE_METRICS, builtin
 
 SOURCE = "synthetic"
 
+_GLYPHS = Path(__file__).with_name("glyphs.tsv")
+
 _Run = Floats
 _Path = list[list[_Run]]
 
 
 @cache
-def paths() -> dict[str, list[_Path]]:
+def paths(file: Path = _GLYPHS) -> dict[str, list[_Path]]:
     """For each class, its ways of being written: strokes, each made of smooth runs of control points."""
     found: dict[str, list[_Path]] = {}
-    for line in Path(__file__).with_name("glyphs.tsv").read_text("utf-8").splitlines()[1:]:
+    for line in file.read_text("utf-8").splitlines()[1:]:
         label, path = line.split("\t")
         strokes = [stroke.replace("@", "").split(";") for stroke in path.split("|")]
         runs = [[np.array([p.split(",") for p in run.split()], float) / 100 for run in stroke] for stroke in strokes]
@@ -35,9 +37,9 @@ def paths() -> dict[str, list[_Path]]:
     return found
 
 
-def glyph(label: str, rng: np.random.Generator) -> Floats:
+def glyph(label: str, rng: np.random.Generator, file: Path = _GLYPHS) -> Floats:
     """One made-up drawing of `label`, about one unit in size, shape (strokes, points, 2)."""
-    ways = paths()[label]
+    ways = paths(file)[label]
     strokes = []
     for runs in ways[rng.integers(len(ways))]:
         if len(runs[0]) == 1:
