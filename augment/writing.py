@@ -89,14 +89,18 @@ def folders(
         share, numbers = chunk
         parents, folder = share.parents(numbers).tolist(), f"{out}{os.sep}"
         drawings = run.augmenter.strokes(parents, share.first + numbers.start) if strokes else []
-        for number, parent, image in zip(numbers, parents, run.images(share, numbers), strict=True):
+        texts = []
+        for number, parent in zip(numbers, parents, strict=True):
             if number < len(share.originals):
-                text = store.chunk(record(parent))
+                texts.append(store.chunk(record(parent)))
             elif strokes and record(parent).strokes:
-                text = store.chunk(record(parent).varied(drawings[number - numbers.start]))
+                texts.append(store.chunk(record(parent).varied(drawings[number - numbers.start])))
             else:
-                text = variant_text(parent)
-            create(folder + share.file(number), png.write(image, text))
+                texts.append(variant_text(parent))
+        files, contents = [folder + share.file(n) for n in numbers], png.write_each(run.images(share, numbers), texts)
+        # This loop hardly needs Python's lock, so threads seldom wait for each other in it.
+        for file, content in zip(files, contents, strict=True):
+            create(file, content)
         return len(numbers)
 
     for share in run.shares:

@@ -5,6 +5,7 @@ Sets are tens of thousands of tiny files, on which an imaging library spends ten
 
 import struct
 import zlib
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -20,20 +21,25 @@ _HEADER_BYTES = 33
 _DISK_BLOCK = 4096
 """A file takes at least this much room, so packing a smaller picture would only cost time."""
 _LENGTH_AND_KIND = struct.Struct(">I4s")
+_STORED_HEADER = struct.Struct("<3BHH")
 
 
 def write(pixels: Pixels, text: bytes = b"") -> bytes:
     """The file of grey `pixels`, shape (height, width), with a ready `text_chunk`."""
-    height, width = pixels.shape
-    rows = np.zeros((height, 1 + width), np.uint8)  # each starts with its filter's number: none
-    rows[:, 1:] = pixels
-    if rows.size < _DISK_BLOCK:
-        one_stored_block = struct.pack("<3BHH", 0x78, 1, 1, rows.size, rows.size ^ 0xFFFF)
-        packed = one_stored_block + rows.tobytes() + zlib.adler32(rows.data).to_bytes(4)
-    else:
-        packer = zlib.compressobj(1, memLevel=4, strategy=zlib.Z_RLE)
-        packed = packer.compress(rows.data) + packer.flush()
-    return b"".join((_start(height, width), text, _chunk(b"IDAT", packed), _END))
+    return write_each(pixels[None], [text])[0]
+
+
+def write_each(pictures: Pixels, texts: Sequence[bytes]) -> list[bytes]:
+    """The same for many, shape (pictures, height, width), which takes half as long."""
+    count, height, width = pictures.shape
+    rows = np.zeros((count, height, 1 + width), np.uint8)  # each starts with its filter's number: none
+    rows[:, :, 1:] = pictures
+    size, start, content = height * (1 + width), _start(height, width), rows.tobytes()
+    pack = _stored if size < _DISK_BLOCK else _packed
+    return [
+        b"".join((start, text, _chunk(b"IDAT", pack(content[at * size : (at + 1) * size])), _END))
+        for at, text in enumerate(texts)
+    ]
 
 
 def text_chunk(text: str) -> bytes:
@@ -87,6 +93,16 @@ def _chunk(kind: bytes, data: bytes) -> bytes:
 @lru_cache(maxsize=64)
 def _start(height: int, width: int) -> bytes:
     return SIGNATURE + _chunk(b"IHDR", struct.pack(">II5B", width, height, 8, 0, 0, 0, 0))
+
+
+def _stored(rows: bytes) -> bytes:
+    """A zlib stream of one block that is not packed."""
+    return _STORED_HEADER.pack(0x78, 1, 1, len(rows), len(rows) ^ 0xFFFF) + rows + zlib.adler32(rows).to_bytes(4)
+
+
+def _packed(rows: bytes) -> bytes:
+    packer = zlib.compressobj(1, memLevel=4, strategy=zlib.Z_RLE)
+    return packer.compress(rows) + packer.flush()
 
 
 def _unpacked(packed: bytes) -> bytes:
