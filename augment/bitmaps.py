@@ -12,8 +12,9 @@ import numpy as np
 
 from inkcalc import bitmap, seeds
 from inkcalc.augment import originals
+from inkcalc.augment.compiling import Array
 from inkcalc.augment.pen.variants import Drawer
-from inkcalc.augment.settings import Settings, checked_size
+from inkcalc.augment.settings import STRONGEST, Settings, checked_size
 from inkcalc.bitmap import SIZE, Pixels
 from inkcalc.data.dataset import Dataset
 from inkcalc.errors import InkcalcError
@@ -58,19 +59,21 @@ class Augmenter:
         self.size, self.settings = size, settings or Settings()
         self.classes, self.labels = _numbered(listed, table)
         by_class = {name: table[name].rotation for name in self.classes}
-        self.capped = {name: limit for name, limit in by_class.items() if limit < self.settings.rotation}
+        rotation = self.settings.rotation * self.settings.strength
+        self.capped = {name: limit for name, limit in by_class.items() if limit < rotation}
         """The classes whose own limit of rotation, in degrees, is below the setting."""
         # Samples whose classes have no names have no limits either.
         limits = np.array(list(by_class.values()))[self.labels] if by_class else np.full(len(given), 180.0)
-        paths, self._places = originals.paths_of(given, size)
-        self._drawer = Drawer(paths, np.radians(limits)[np.argsort(self._places)], self.settings, size)
+        self._seed, self._workers = seeds.safe(seed), workers or cores()
+        paths, choices = originals.paths_of(given, size, self._workers)
+        self._drawer = Drawer(paths, choices, np.radians(limits), self.settings, size)
+        self._positions = np.arange(len(given))
         self._dots = np.array([original.is_dot for original in given])
-        self.originals = self._with_dots(self._drawer.unchanged[self._places], self._dots)
+        self.originals = self._with_dots(self._drawer.unchanged, self._dots)
         """The samples themselves, at this size."""
         for at, original in enumerate(given):
             if len(original.image) == size:
                 self.originals[at] = original.image
-        self._seed, self._workers = seeds.safe(seed), workers or cores()
         self._made, self._process = 0, os.getpid()
 
     def __len__(self) -> int:
@@ -94,14 +97,14 @@ class Augmenter:
         Each call gives new ones. With `first`, they are numbered from it, and number, parent and seed fix the bytes.
         `strength` scales all the settings, for all the variants or for each.
         """
-        chosen = np.arange(len(self)) if parents is None else np.asarray(parents, np.int64).ravel()
-        places, strengths = self._places[chosen], np.full(len(chosen), np.clip(strength, 0, 3), np.float32)
+        chosen = self._checked(parents)
+        strengths = self._strengths(len(chosen), strength)
         first = self._unused(len(chosen)) if first is None else seeds.safe(first)
         out = np.zeros((len(chosen), self.size, self.size), np.uint8)
 
         def fill(span: tuple[int, int]) -> None:
             part = slice(*span)
-            self._drawer.draw(places[part], strengths[part], self._seed, first + span[0], out[part])
+            self._drawer.draw(chosen[part], strengths[part], self._seed, first + span[0], out[part])
 
         threads = min(self._workers, len(chosen) // _LEAST_PER_THREAD)
         if threads > 1:
@@ -113,8 +116,8 @@ class Augmenter:
 
     def strokes(self, parents: Sequence[int] | Ints, first: int) -> list[list[Stroke]]:
         """The strokes that those numbered variants are drawn from, in pixels."""
-        places = self._places[np.asarray(parents, np.int64)]
-        return self._drawer.strokes(places, np.ones(len(places), np.float32), self._seed, seeds.safe(first))
+        chosen = self._checked(parents)
+        return self._drawer.strokes(chosen, self._strengths(len(chosen), 1), self._seed, seeds.safe(first))
 
     def batches(self, size: int = 128) -> Iterator[tuple[Pixels, Ints]]:
         """Endless class-balanced batches of new variants, with their labels."""
@@ -128,6 +131,13 @@ class Augmenter:
             images = self.variants(by_class[starts[wanted] + rng.integers(counts[wanted])])
             for start in range(0, made, size):
                 yield images[start : start + size], present[wanted[start : start + size]]
+
+    def _checked(self, parents: Sequence[int] | Ints | None) -> Ints:
+        """Positions from 0. One out of range raises IndexError, as in a list; compiled code would not notice it."""
+        return self._positions if parents is None else self._positions[np.asarray(parents, np.int64).ravel()]
+
+    def _strengths(self, count: int, strength: float | Floats) -> Array:
+        return np.full(count, np.clip(np.multiply(strength, self.settings.strength), 0, STRONGEST), np.float32)
 
     def _unused(self, count: int) -> int:
         """The first of `count` numbers that no call has had. A copy, as in a worker, goes on from a random one."""

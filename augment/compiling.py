@@ -1,10 +1,14 @@
 """Compiling with Numba, and random numbers inside compiled code."""
 
-from collections.abc import Callable
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
+from numba.core import event
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -29,6 +33,36 @@ def kernel(function: _Function) -> _Function:
 def step(function: _Function) -> _Function:
     """Compile a function that only compiled code calls."""
     return cast(_Function, njit(**_STEP_OPTIONS)(function))
+
+
+class _Beside(event.Listener):
+    """Runs Python `code` in another process, once Numba begins to compile in this one."""
+
+    def __init__(self, code: str) -> None:
+        self._code = code
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def on_start(self, _: event.Event) -> None:
+        if self.process is None:
+            self.process = subprocess.Popen([sys.executable, "-P", "-c", self._code], stderr=subprocess.DEVNULL)
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+@contextmanager
+def compiling_beside(warm_up: Callable[[], None]) -> Iterator[None]:
+    """If the block has to compile, another process meanwhile calls `warm_up`, which leaves its kernels on disk.
+
+    Numba compiles one thing at a time in a process. If the other one fails, those kernels are compiled on first use.
+    """
+    beside = _Beside(f"import {warm_up.__module__} as module; module.{warm_up.__name__}()")
+    try:
+        with event.install_listener("numba:compile", beside):
+            yield
+    finally:
+        if beside.process:
+            beside.process.wait()
 
 
 @step

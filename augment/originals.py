@@ -1,5 +1,6 @@
 """The samples that an augmenter is given, in whatever form, as pen paths."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from inkcalc import bitmap
-from inkcalc.augment.pen import paths, skeleton
+from inkcalc.augment.compiling import compiling_beside
+from inkcalc.augment.pen import paths, tracings, variants
 from inkcalc.augment.pen.paths import Paths
 from inkcalc.bitmap import Pixels
 from inkcalc.data import cleaning
@@ -16,9 +18,8 @@ from inkcalc.data.dataset import Dataset
 from inkcalc.disk.entries import entries
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import pictures
-from inkcalc.strokes import Ints, Strokes, checked
-
-_LUMA = np.array([0.299, 0.587, 0.114])
+from inkcalc.loading import items
+from inkcalc.strokes import Ints, Strokes
 
 
 @dataclass
@@ -40,10 +41,10 @@ def of_dataset(data: Dataset) -> list[Original]:
     return [Original(image, sample.strokes) for image, sample in zip(images, data.samples, strict=True)]
 
 
-def of_items(items: Iterable[Any], size: int) -> list[Original]:
+def of_items(given: Iterable[Any], size: int) -> list[Original]:
     """Each item is a picture as an array, or a drawing as a list of strokes."""
     found = []
-    for number, item in enumerate(items):
+    for number, item in enumerate(given):
         try:
             found.append(item if isinstance(item, Original) else _original(item, size))
         except InkcalcError as error:
@@ -65,27 +66,28 @@ def reopened(source: Path, data: Dataset, size: int) -> list[Original]:
 
 
 def _original(item: Any, size: int) -> Original:
-    if isinstance(item, Sequence) or np.shape(item)[-1:] == (2,):
-        if not (strokes := checked(item)):
-            raise InkcalcError("blank")
-        return Original(bitmap.from_strokes(strokes), strokes)
-    grey = np.squeeze(np.asarray(item, np.float32))
-    if grey.ndim == 3 and grey.shape[0] == len(_LUMA):  # colours first, as in PyTorch
-        grey = np.moveaxis(grey, 0, 2)
-    if grey.ndim == 3 and grey.shape[2] == len(_LUMA):
-        grey = grey @ _LUMA
-    if grey.ndim != 2 or not grey.size or not np.isfinite(grey).all():
-        raise InkcalcError(f"neither a grey or RGB picture of numbers nor a list of strokes; its shape is {grey.shape}")
-    grey = (grey - grey.min()) * (255 / (float(np.ptp(grey)) or 1))
+    if items.is_drawing(item):
+        return Original(*items.bitmap_of(item))
+    grey = items.grey_in(item)
     return Original(cleaning.from_grey(grey, max(min(size, max(grey.shape)), bitmap.SIZE)))
 
 
-def paths_of(originals: Sequence[Original], size: int) -> tuple[Paths, Ints]:
-    """The paths for drawing at `size`, and each original's place among them. Pictures are traced."""
+def paths_of(originals: Sequence[Original], size: int, workers: int) -> tuple[Paths, Ints]:
+    """The paths for drawing at `size`, and each original's among them, shape (originals, tracings)."""
     drawn = [at for at, original in enumerate(originals) if original.strokes]
-    found, order = paths.of_strokes([originals[at].strokes or [] for at in drawn], size), drawn
-    for side in sorted({len(original.image) for original in originals if not original.strokes}):
-        pictured = [at for at, original in enumerate(originals) if not original.strokes and len(original.image) == side]
-        traced = skeleton.of_pictures(np.array([originals[at].image for at in pictured]), size)
-        found, order = paths.joined(found, traced), order + pictured
-    return found, np.argsort(order)
+    by_side = defaultdict(list)
+    for at, original in enumerate(originals):
+        if not original.strokes:
+            by_side[len(original.image)].append(at)
+    if by_side and workers > 1:
+        with compiling_beside(tracings.warm_up):
+            variants.warm_up()
+    count = tracings.count_for(len(originals) - len(drawn)) if by_side else 1
+    parts = [paths.of_strokes([originals[at].strokes or [] for at in drawn], size)]
+    choices, used = np.empty((len(originals), count), np.int64), len(drawn)
+    choices[drawn] = np.arange(used)[:, None]
+    for pictured in by_side.values():
+        parts.append(tracings.of_pictures(np.array([originals[at].image for at in pictured]), count, size, workers))
+        choices[pictured] = used + np.arange(count * len(pictured)).reshape(count, -1).T
+        used += count * len(pictured)
+    return paths.joined(parts), choices

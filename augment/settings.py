@@ -5,7 +5,11 @@ from dataclasses import asdict, dataclass
 from inkcalc.errors import InkcalcError
 
 _SIZES = range(16, 129)
-_LARGEST = {"rotation": 180, "shear": 1, "scale": 1, "shift": 6, "elastic": 4, "pen": 1, "noise": 0.5, "hand": 3}
+STRONGEST = 3
+_LARGEST = {
+    "rotation": 180, "shear": 1, "scale": 1, "shift": 6, "elastic": 4, "pen": 1, "noise": 0.5, "hand": 3,
+    "strength": STRONGEST,
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Settings:
     """Standard deviation of a pixel's change, as a share of its value, at most. It roughens the ink's edges."""
     hand: float = 1.0
     """How freely the pen's movement is varied: the curve, length and ends of strokes, and where each one lies."""
+    strength: float = 1.0
+    """Multiplies all the others."""
 
     def __post_init__(self) -> None:
         for name, amount in asdict(self).items():

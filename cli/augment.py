@@ -23,6 +23,7 @@ def augment(
     seed: Seed = 0,
     workers: Annotated[int, typer.Option(min=0, max=256, help="Threads; 0 means one for each core.")] = 0,
     size: Annotated[int, typer.Option(help="Pixels a side, from 16 to 128.")] = 28,
+    strength: Annotated[float, typer.Option(help="Multiplies all the changes below; 0 to 3.")] = Settings.strength,
     hand: Annotated[float, typer.Option(help="How freely the pen's movement varies; 0 to 3.")] = Settings.hand,
     rotation: Annotated[
         float | None, typer.Option(help=f"Degrees, within each class's own limit.  [default: {Settings.rotation}]")
@@ -44,7 +45,7 @@ def augment(
     Example: inkcalc augment my-data -o my-data-40k
     """
     settings = Settings(
-        Settings.rotation if rotation is None else rotation, shear, scale, shift, elastic, pen, noise, hand
+        Settings.rotation if rotation is None else rotation, shear, scale, shift, elastic, pen, noise, hand, strength
     )
     # Numba imports SciPy, if it is there, to look for routines that we do not use. That is a tenth of a whole run.
     sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]

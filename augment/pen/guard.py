@@ -9,6 +9,7 @@ from inkcalc.augment.pen.paths import Paths, X, Y
 
 ANY_EULER = 1 << 30
 
+_ANY_BOW = F(1e9)
 _SIMPLE = 3.2
 """In symbols with more ink than this, in lengths of their own size, strokes touch and part from one real drawing to
 the next. Holding them still would teach less."""
@@ -21,7 +22,7 @@ _LINE_PLAY = 0.015
 
 
 class Guards(NamedTuple):
-    """Each array has a value for each symbol."""
+    """Each array has a value for each sample."""
 
     rotation: Array
     """The class's limit, in radians."""
@@ -31,25 +32,31 @@ class Guards(NamedTuple):
     most_bow: Array
     """So that a bracket does not flatten into a 1, nor a 1 bend into a bracket."""
 
+    @property
+    def shallow(self) -> Array:
+        """Which samples are a lone line or arc."""
+        return np.asarray((self.least_bow > -_ANY_BOW) | (self.most_bow < _ANY_BOW))
+
 
 def unguarded(rotation: Array) -> Guards:
     count = len(rotation)
-    return Guards(rotation.astype(F), np.full(count, ANY_EULER), np.full(count, -1e9, F), np.full(count, 1e9, F))
+    return Guards(rotation.astype(F), np.full(count, ANY_EULER), np.full(count, -_ANY_BOW), np.full(count, _ANY_BOW))
 
 
-def guards(paths: Paths, rotation: Array, eulers: Array, bows: Array) -> Guards:
-    """`eulers` and `bows` are those of the symbols drawn with no change."""
+def guards(paths: Paths, symbols: Array, rotation: Array, eulers: Array, bows: Array) -> Guards:
+    """For the samples that are these `symbols` of `paths`. `eulers` and `bows` are theirs when drawn with no change."""
     points, starts = paths.points[:, :2], paths.strokes[paths.symbols]
     steps = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T)
     steps[paths.strokes[:-1]] = 0
     lengths, chords = np.add.reduceat(steps, starts[:-1]), np.hypot(*(points[starts[1:] - 1] - points[starts[:-1]]).T)
-    shallow = (np.diff(paths.symbols) == 1) & (lengths < _SHALLOW * chords)
+    shallow = ((np.diff(paths.symbols) == 1) & (lengths < _SHALLOW * chords))[symbols]
+    simple = lengths[symbols] < _SIMPLE
 
     found, line = unguarded(rotation), shallow & (np.abs(bows) < _PLAIN_ARC)
     found.least_bow[line], found.most_bow[line] = bows[line] - _LINE_PLAY, bows[line] + _LINE_PLAY
     found.least_bow[shallow & (bows >= _PLAIN_ARC)] = _PLAIN_ARC
     found.most_bow[shallow & (bows <= -_PLAIN_ARC)] = -_PLAIN_ARC
-    found.euler[lengths < _SIMPLE] = eulers[lengths < _SIMPLE]
+    found.euler[simple] = eulers[simple]
     return found
 
 

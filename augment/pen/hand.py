@@ -39,6 +39,9 @@ _PART_TURN = F(0.05)
 _PART_MOVE = F(0.045)
 """Each of several strokes is scaled, stretched, turned and moved on its own."""
 
+# Numba would compile a step once for each plain int that it is called with.
+_BACKWARD, _FORWARD = np.array([-1, 1])
+
 
 @step
 def redraw(stroke: Array, several: bool, hand: np.float32, wave: Array, state: Array, path: Array) -> int:
@@ -46,8 +49,8 @@ def redraw(stroke: Array, several: bool, hand: np.float32, wave: Array, state: A
     body = path[1 : len(stroke) + 1]
     length = _wander(stroke, hand, wave, state, body)
     _place(stroke, hand if several else F(0), state, body)
-    first = _finish(path, 1, -1, len(stroke), length, hand, state)
-    last = _finish(path, len(stroke), 1, len(stroke), length, hand, state)
+    first = _finish(path, _BACKWARD, len(stroke), length, hand, state)
+    last = _finish(path, _FORWARD, len(stroke), length, hand, state)
     for i in range(last - first + 1):
         path[i, X], path[i, Y], path[i, RADIUS] = path[first + i, X], path[first + i, Y], path[first + i, RADIUS]
         path[i, DOWN] = i == 0
@@ -97,10 +100,9 @@ def _place(stroke: Array, freedom: np.float32, state: Array, path: Array) -> Non
 
 
 @step
-def _finish(
-    path: Array, tip: int, outward: int, points: int, length: np.float32, hand: np.float32, state: Array
-) -> int:
-    """Cut, extend or hook the end of a stroke whose last point is `path[tip]`. Returns the new last point."""
+def _finish(path: Array, outward: int, points: int, length: np.float32, hand: np.float32, state: Array) -> int:
+    """Cut, extend or hook one end of the stroke in `path[1 : points + 1]`. Returns that end's new last point."""
+    tip = points if outward == _FORWARD else 1
     spacing = length / F(points - 1)
     steps = min(max(hand * _END * normal(state), -_MOST_OF_END * length), _MOST_OF_END * length) / spacing
     cut = min(max(math.ceil(-steps), 0), (points - 2) // 2)

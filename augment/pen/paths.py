@@ -40,14 +40,24 @@ def spacing(size: int) -> float:
     return _SPACING * math.sqrt(bitmap.SIZE / size)
 
 
-def joined(first: Paths, second: Paths) -> Paths:
+def joined(parts: Sequence[Paths]) -> Paths:
     return Paths(
-        np.concatenate([first.points, second.points]),
-        np.concatenate([first.strokes, second.strokes[1:] + first.strokes[-1]]),
-        np.concatenate([first.symbols, second.symbols[1:] + first.symbols[-1]]),
-        np.concatenate([first.softness, second.softness]),
-        np.concatenate([first.trust, second.trust]),
+        np.concatenate([part.points for part in parts]),
+        starts(np.concatenate([np.diff(part.strokes) for part in parts])),
+        starts(np.concatenate([np.diff(part.symbols) for part in parts])),
+        np.concatenate([part.softness for part in parts]),
+        np.concatenate([part.trust for part in parts]),
     )
+
+
+def starts(lengths: Sequence[int] | Array) -> Array:
+    """Where each of some runs begins when they are laid end to end, and last where they end."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def owners(paths: Paths) -> Array:
+    """Each point's symbol."""
+    return np.repeat(np.arange(len(paths.trust)), np.diff(paths.strokes[paths.symbols]))
 
 
 def of_strokes(drawings: Sequence[Strokes], size: int) -> Paths:
@@ -56,7 +66,8 @@ def of_strokes(drawings: Sequence[Strokes], size: int) -> Paths:
     points = np.concatenate([np.zeros((0, 2)), *strokes])
     radius = np.full((len(points), 1), _STROKE_RADIUS * size / bitmap.SIZE)
     ones = np.ones(len(drawings), np.float32)
-    return evened(Paths(np.hstack([points, radius]), _starts(strokes), _starts(drawings), ones, ones), size)
+    first_points, first_strokes = starts(list(map(len, strokes))), starts(list(map(len, drawings)))
+    return evened(Paths(np.hstack([points, radius]), first_points, first_strokes, ones, ones), size)
 
 
 def evened(raw: Paths, size: int) -> Paths:
@@ -65,7 +76,7 @@ def evened(raw: Paths, size: int) -> Paths:
     if not len(points):
         return raw._replace(points=points.astype(np.float32))
     low, high = (extreme.reduceat(points[:, :2], firsts[:-1]) for extreme in (np.minimum, np.maximum))
-    owner = np.repeat(np.arange(len(low)), np.diff(firsts))
+    owner = owners(raw)
     longer = np.maximum((high - low).max(1, keepdims=True), 1e-12)
     points[:, :2] = (points[:, :2] - ((low + high) / 2)[owner]) / longer[owner]
 
@@ -73,12 +84,8 @@ def evened(raw: Paths, size: int) -> Paths:
     begins, lengths = along[raw.strokes[:-1]], along[raw.strokes[1:] - 1] - along[raw.strokes[:-1]]
     spacings = np.maximum(np.add.reduceat(lengths, raw.symbols[:-1]) / _MOST_POINTS, spacing(size))
     counts = np.maximum(np.ceil(lengths / np.repeat(spacings, np.diff(raw.symbols))).astype(np.int64), 1) + 1
-    strokes = np.concatenate([[0], np.cumsum(counts)])
+    strokes = starts(counts)
     place = np.arange(strokes[-1]) - np.repeat(strokes[:-1], counts)
     wanted = np.repeat(begins, counts) + place * np.repeat(lengths / (counts - 1), counts)
     even = np.stack([np.interp(wanted, along, column) for column in points.T], 1)
     return raw._replace(points=even.astype(np.float32), strokes=strokes)
-
-
-def _starts(parts: Sequence[Sequence[object] | Array]) -> Array:
-    return np.cumsum([0, *map(len, parts)], dtype=np.int64)

@@ -1,4 +1,4 @@
-"""Pen paths for bitmaps that have no strokes: thin the ink, follow its skeleton, and measure its width on the way.
+"""From ink to strokes: thin it, follow its skeleton, and measure its width on the way.
 
 `inkcalc.tracing` does the like for a photo, with more care for junctions and without Numba's start-up time. It would
 take seconds over the thousands of small bitmaps that come through here.
@@ -6,95 +6,44 @@ take seconds over the thousands of small bitmaps that come through here.
 
 import math
 
-import cv2
 import numpy as np
 
-from inkcalc import bitmap, tracing
+from inkcalc import tracing
 from inkcalc.augment.compiling import Array, F, kernel, step
-from inkcalc.augment.pen import paths
-from inkcalc.augment.pen.paths import RADIUS, Paths, X, Y
+from inkcalc.augment.pen.paths import RADIUS, X, Y, starts
 from inkcalc.bitmap import Pixels
-from inkcalc.errors import InkcalcError
 
-_SIDE = 2 * bitmap.SIZE
-"""Bitmaps are traced at this size or their own, whichever is larger. At 28 a skeleton is too coarse to follow."""
-_MARGIN = 6
-_INK_SHARE = 0.7
-"""Ink is at least this share of the lightest pixel near it, which keeps faint lines."""
-_VALLEY = 0.96
-"""Where it is less than this share of the ink on both sides, two strokes have run together and are parted."""
-_FAINTEST = 50
-_BRIGHT = 200
-"""A bitmap whose lightest pixel is darker than this is brightened first."""
+MARGIN = 6
+"""Empty pixels that a picture needs on every side."""
+
 _REACH = 4
 """Pixels that the pen moves in a step: enough to carry it straight over a crossing."""
 _PEN_TIP = 1.6
 """Skeleton this near to the pen's path counts as drawn."""
 _OFF_CENTRE = 0.5
 """Pixels by which the skeleton may lie beside the middle of the ink."""
-_TRUST = 0.55
-"""Traced strokes need not be the writer's, and at full freedom a dense symbol falls apart."""
-_AT_ONCE = 128
+_STRAIGHT = 0.75
+"""The cosine of the sharpest turn that the pen takes at a junction with ways to both sides."""
+_MOST_RECENTRING = F(0.7)
+"""Steps by which a point may move towards the middle of the ink."""
 
-_PAPER, _UNDRAWN, _DRAWN = range(3)
-
-
-def of_pictures(images: Pixels, size: int) -> Paths:
-    """The paths of bitmaps, shape (samples, side, side), for drawing at `size`."""
-    peaks = images.max((1, 2), keepdims=True)
-    if not peaks.all():
-        raise InkcalcError("a bitmap is blank")
-    if peaks.min() < _BRIGHT:
-        images = (images * (np.float32(255) / peaks)).astype(np.uint8)
-    side = max(_SIDE, images.shape[1])
-    padded = side + 2 * _MARGIN
-    steps = np.array([down * padded + across for down, across in tracing.AROUND])
-    removable = np.array(tracing.removable_codes())
-    points, lengths, counts = [np.zeros((0, 3), np.float32)], [np.zeros(0, np.int64)], np.zeros(len(images), np.int64)
-    for first in range(0, len(images), _AT_ONCE):
-        grey, ink = _enlarged(images[first : first + _AT_ONCE], side)
-        room = cv2.countNonZero(ink) * 2
-        found, length = np.empty((room, 3), np.float32), np.empty(room, np.int64)
-        scratch = np.empty((2, padded * padded), np.int64)
-        grey, ink = grey.reshape(-1, padded * padded), ink.reshape(-1, padded * padded)
-        strokes = _trace(grey, ink, ink.copy(), padded, steps, removable, scratch, found, length, counts[first:])
-        points.append(found[: length[:strokes].sum()].copy())
-        lengths.append(length[:strokes].copy())
-    traced = np.concatenate(points)
-    traced[:, RADIUS] *= size / side
-    starts, symbols = (np.concatenate([[0], np.cumsum(part)]) for part in (np.concatenate(lengths), counts))
-    softness = np.empty(len(images), np.float32)
-    _measure_softness(np.array(images), softness)
-    return paths.evened(Paths(traced, starts, symbols, softness, np.full_like(softness, _TRUST)), size)
+# Numba would compile a step once for each plain int that it is called with.
+_PAPER, _UNDRAWN, _DRAWN = np.arange(3)
 
 
-def _enlarged(images: Pixels, side: int) -> tuple[Array, Array]:
-    """The bitmaps, padded and one under another: their grey values, and 1 where there is ink."""
-    column = cv2.resize(images.reshape(-1, images.shape[2]), (side, side * len(images)), interpolation=cv2.INTER_CUBIC)
-    padded = np.zeros((len(images), side + 2 * _MARGIN, side + 2 * _MARGIN), np.uint8)
-    padded[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN] = column.reshape(-1, side, side)
-    grey = padded.reshape(-1, padded.shape[2])
-    near = np.ones((5, 5), np.uint8)
-    lightest = cv2.dilate(grey, near)
-    edge, valley = (
-        cv2.convertScaleAbs(lightest, alpha=_INK_SHARE),
-        cv2.convertScaleAbs(cv2.erode(lightest, near), alpha=_VALLEY),
-    )
-    return grey, ((grey > cv2.max(edge, valley)) & (grey > _FAINTEST)).view(np.uint8)
+def trace(greys: Pixels, inks: Pixels, followed: Pixels) -> tuple[Array, Array, Array]:
+    """The `points`, `strokes` and `symbols` of `Paths`, in pixels. Each argument has shape (pictures, side, side).
 
-
-@kernel
-def _measure_softness(images: Pixels, out: Array) -> None:
-    """Across an edge that fades over s pixels, v(1 - v) adds up to s/6; the gradient adds up to the edge's length."""
-    for number in range(len(images)):
-        image, grey, outline = images[number], F(0), F(1e-6)
-        for y in range(len(image) - 1):
-            for x in range(len(image) - 1):
-                value = F(image[y, x])
-                across, down = F(image[y, x + 1]) - value, F(image[y + 1, x]) - value
-                grey += value * (F(255) - value)
-                outline += F(math.sqrt(across * across + down * down))
-        out[number] = min(max(F(6 / 255) * grey / outline, F(0.05)), F(2))
+    `inks` is 1 where there is ink, and `followed`, which is used up, where a path may run.
+    """
+    count, side, _ = greys.shape
+    steps = np.array([down * side + across for down, across in tracing.AROUND])
+    removable, scratch = np.array(tracing.removable_codes()), np.empty((2, side * side), np.int64)
+    room = 2 * np.count_nonzero(inks)
+    points, lengths, counts = np.empty((room, 3), F), np.empty(room, np.int64), np.zeros(count, np.int64)
+    greys, inks, followed = (pictures.reshape(count, -1) for pictures in (greys, inks, followed))
+    strokes = _trace(greys, inks, followed, side, steps, removable, scratch, points, lengths, counts)
+    return points[: lengths[:strokes].sum()], starts(lengths[:strokes]), starts(counts)
 
 
 @kernel
@@ -155,7 +104,7 @@ def _thin(skeleton: Pixels, steps: Array, removable: Array, pixels: Array, gone:
 
 
 @step
-def _neighbours(skeleton: Pixels, pixel: int, steps: Array, among: int) -> int:
+def _neighbours(skeleton: Pixels, pixel: int, steps: Array, among: np.integer) -> int:
     """How many neighbours are undrawn skeleton, or with `among` = `_DRAWN`, any skeleton."""
     count = 0
     for bit in range(8):
@@ -187,7 +136,7 @@ def _follow(skeleton: Pixels, ink: Pixels, stride: int, steps: Array, pixel: int
 
 @step
 def _ahead(
-    skeleton: Pixels, ink: Pixels, stride: int, pixel: int, heading_x: float, heading_y: float, wanted: int
+    skeleton: Pixels, ink: Pixels, stride: int, pixel: int, heading_x: float, heading_y: float, wanted: np.integer
 ) -> tuple[int, int]:
     """The step to the `wanted` skeleton that is straightest and longest; (0, 0) if none, or at the top of a T."""
     best, best_across, best_down, leftmost, rightmost, straight = -9.0, 0, 0, 0.0, 0.0, 0.0
@@ -202,7 +151,7 @@ def _ahead(
                 leftmost, rightmost = min(leftmost, sideways), max(rightmost, sideways)
                 if forward + 2 * distance / _REACH > best:
                     best, best_across, best_down, straight = forward + 2 * distance / _REACH, across, down, forward
-    if wanted == _UNDRAWN and straight < 0.75 and min(-leftmost, rightmost) > _REACH / 2:
+    if wanted == _UNDRAWN and straight < _STRAIGHT and min(-leftmost, rightmost) > _REACH / 2:
         return 0, 0
     return best_across, best_down
 
@@ -237,7 +186,7 @@ def _measure(grey: Pixels, ink: Pixels, stride: int, steps: Array, route: Array,
                 mass, nearest = mass + side, min(nearest, side * pace)
             width = mass * pace
             if width < least:
-                least, off_centre = width, min(max(moment / mass, F(-0.7)), F(0.7))
+                least, off_centre = width, min(max(moment / mass, -_MOST_RECENTRING), _MOST_RECENTRING)
                 row = (steps[direction] + 1) // stride
                 points[index, X] = pixel % stride + off_centre * (steps[direction] - row * stride)
                 points[index, Y] = pixel // stride + off_centre * row

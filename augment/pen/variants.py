@@ -10,7 +10,7 @@ from inkcalc.augment.compiling import Array, F, below, kernel, start, step, unif
 from inkcalc.augment.pen import drawing, guard, hand, posture
 from inkcalc.augment.pen.chance import Signals, signals
 from inkcalc.augment.pen.guard import Guards
-from inkcalc.augment.pen.paths import DOWN, Paths
+from inkcalc.augment.pen.paths import DOWN, Paths, of_strokes
 from inkcalc.augment.pen.posture import Amounts
 from inkcalc.augment.settings import Settings
 from inkcalc.bitmap import Pixels
@@ -24,7 +24,7 @@ _THINNEST_RADIUS = 0.65
 
 
 class _Order(NamedTuple):
-    """What to make. Variant k has the number `first` + k, and is made from the symbol `parents[k]`."""
+    """What to make. Variant k has the number `first` + k, and is made from the sample `parents[k]`."""
 
     parents: Array
     strengths: Array
@@ -50,10 +50,14 @@ class _Canvas(NamedTuple):
 
 
 class Drawer:
-    """Draws variants of `paths`. `limits` has each symbol's largest rotation in radians."""
+    """Draws variants of samples. `limits` has each one's largest rotation in radians.
 
-    def __init__(self, paths: Paths, limits: Array, settings: Settings, size: int) -> None:
-        self._paths, self._size = paths, size
+    `choices`, shape (samples, tracings), has the symbols of `paths` that a sample's variants may start from. Its first
+    column has the surest, which decides what they must keep.
+    """
+
+    def __init__(self, paths: Paths, choices: Array, limits: Array, settings: Settings, size: int) -> None:
+        self._paths, self._choices, self._size = paths, choices[:, :1].copy(), size
         pixel = size / bitmap.SIZE
         self._amounts = Amounts(
             rotation=F(math.radians(settings.rotation)),
@@ -70,9 +74,11 @@ class Drawer:
         self._room = int((points + 2 * np.diff(paths.symbols)).max())
         self._guards = guard.unguarded(limits)
         self.unchanged = np.zeros((count, size, size), np.uint8)
-        """Each symbol as it is drawn with no change."""
+        """Each sample as it is drawn with no change."""
         found, _ = self._run(_Order(np.arange(count), np.zeros(count, F), 0, 0), self.unchanged, kept=1)
-        self._guards = guard.guards(paths, limits, found.eulers, found.bows)
+        self._guards = guard.guards(paths, choices[:, 0], limits, found.eulers, found.bows)
+        # A bow can be held only where there is one stroke, and a closer look may find spurs.
+        self._choices = np.where(self._guards.shallow[:, None], self._choices, choices)
 
     def draw(self, parents: Array, strengths: Array, seed: int, first: int, out: Pixels) -> None:
         """Draw a variant of each of `parents` into the black bitmaps `out`. They are numbered from `first`."""
@@ -92,13 +98,20 @@ class Drawer:
         canvas = _Canvas(fitted, grids, np.zeros(grids.shape[2], F), np.zeros(1, np.uint64))
         found = _Found(np.empty(count, np.int64), np.empty(count, F), np.empty(count, np.int64))
         moved = np.empty((kept, self._room, 4), F)
-        _variants(self._paths, self._guards, self._amounts, signals(), order, canvas, moved, found, out)
+        _variants(self._paths, self._choices, self._guards, self._amounts, signals(), order, canvas, moved, found, out)
         return found, moved
+
+
+def warm_up() -> None:
+    """Compile the kernel, or read it from disk."""
+    line = of_strokes([[np.eye(2)]], bitmap.SIZE)
+    Drawer(line, np.zeros((1, 1), np.int64), np.zeros(1), Settings(), bitmap.SIZE)
 
 
 @kernel
 def _variants(
     paths: Paths,
+    choices: Array,
     guards: Guards,
     amounts: Amounts,
     chance: Signals,
@@ -111,11 +124,15 @@ def _variants(
     state = canvas.state
     for k in range(len(out)):
         parent, room = order.parents[k], moved[k % len(moved)]
-        softness = paths.softness[parent]
         start(state, order.seed, order.first + k)
         for attempt in range(_TRIES + 1):
             strength = order.strengths[k] * F(1 - (attempt / _TRIES) ** 2)
-            path = room[: _move(paths, parent, amounts, strength, guards.rotation[parent], chance, state, room)]
+            symbol = choices[parent, 0]
+            # Another hand may take another way through a picture.
+            if choices[parent, -1] != symbol and strength * amounts.hand > 0:
+                symbol = choices[parent, below(state, choices.shape[1])]
+            softness = paths.softness[symbol]
+            path = room[: _move(paths, symbol, amounts, strength, guards.rotation[parent], chance, state, room)]
             guard.hold_bow(path, guards.least_bow[parent], guards.most_bow[parent])
             found.bows[k], found.points[k] = guard.bow(path), len(path)
             width, height = drawing.fit(path, canvas.fitted)

@@ -2,15 +2,17 @@ import multiprocessing
 import pickle
 from dataclasses import asdict, replace
 
+import cv2
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 
 from inkcalc import Augmenter, Dataset, InkcalcError, Settings, batches, bitmap, load
 from inkcalc.augment import photos, starter
 from inkcalc.symbols import SETS
 
-NONE = dict.fromkeys(asdict(Settings()), 0)
+NONE = {name: 0 for name in asdict(Settings()) if name != "strength"}
 DATA = starter.samples(SETS["default"], 6)
 both_forms = pytest.mark.parametrize("form", ["strokes", "pictures"])
 
@@ -103,6 +105,26 @@ def test_brackets_do_not_flatten_nor_a_line_bend(form):
     assert np.percentile(np.abs([bow(one) for one in made]), 95) < 1
 
 
+@pytest.mark.parametrize("gap", [7, 9, 11])
+def test_strokes_that_run_together_in_a_picture_are_traced_apart(gap):
+    hairpin = [np.array([[0.0, 0], [0, 100], [gap, 100], [gap, 0]]), np.array([[0.0, 0], [-60, 0], [-60, 100]])]
+    augmenter = Augmenter([bitmap.from_strokes(hairpin)], Settings(**NONE | {"hand": 0.01}))
+    lengths = [sum(np.hypot(*np.diff(s, axis=0).T).sum() for s in one) for one in augmenter.strokes([0] * 100, 0)]
+    # The symbol is 18 pixels high, and its pen travels 3.7 times that; 2.6 times if the two lines are taken for one.
+    assert np.percentile(lengths, 70) > 3.2 * 18
+
+
+def test_a_filled_shape_stays_filled_beside_a_thin_stem():
+    note = np.zeros((120, 120), np.uint8)
+    cv2.ellipse(note, (50, 90), (24, 17), -20, 0, 360, 255, -1)
+    cv2.line(note, (71, 85), (71, 10), 255, 4)
+    augmenter = Augmenter([note])
+    made = augmenter.variants([0] * 300)
+    depths = np.array([ndimage.distance_transform_edt(one > 127).max() for one in [augmenter.originals[0], *made]])
+    assert np.percentile(depths[1:], 5) > 0.65 * depths[0]
+    assert np.mean([ndimage.label(one <= 102)[1] > 1 for one in made]) < 0.02
+
+
 def test_a_dot_stays_the_dot():
     assert (Augmenter([[[(5, 5)]], bitmap.dot()]).variants([0, 1, 0]) == bitmap.dot()).all()
 
@@ -132,6 +154,8 @@ def test_any_ink_at_any_settings_gives_a_bitmap(seed):
 def test_plain_arrays_of_any_kind_give_the_same_originals():
     dark = photos.enlarged(DATA.images[20])
     kinds = [dark, dark[..., 0], 255 - dark[..., :1], dark.transpose(2, 0, 1) / 255, (dark[..., 0] - 120.0) / 50]
+    clear = np.dstack([np.zeros_like(dark), 255 - dark[..., 0]])  # black ink on nothing, as a canvas gives it
+    kinds += [clear, clear / 255, Image.fromarray(clear), Image.fromarray(dark)]
     originals = Augmenter(kinds).originals.astype(int)
     assert np.abs(originals - originals[0]).max() <= 2
     assert (Augmenter([[stroke.tolist() for stroke in DATA.samples[20].strokes]]).originals == DATA.images[20]).all()
@@ -143,6 +167,7 @@ def test_plain_arrays_of_any_kind_give_the_same_originals():
         ({"data": []}, "at least one"),
         ({"data": [DATA.images[0], np.zeros((28, 28))]}, "sample 1: blank"),
         ({"data": [np.zeros(784)]}, "its shape is"),
+        ({"data": [{"image": 1}]}, "a dict is neither"),
         ({"data": DATA.images, "labels": [1]}, "one for each"),
         ({"data": DATA, "size": 129}, "from 16 to 128"),
     ],
@@ -159,6 +184,17 @@ def test_each_call_gives_new_variants_unless_they_are_numbered():
     assert (Augmenter(DATA, seed=1, workers=5).variants(parents) == first).all()
     assert (Augmenter(DATA, seed=2).variants(parents) != first).any((1, 2)).mean() > 0.99
     assert (pickle.loads(pickle.dumps(one)).variants(parents[100:], first=100) == first[100:]).all()
+
+
+def test_a_setting_of_strength_is_that_of_a_call():
+    gentle = Augmenter(DATA, Settings(strength=0.5)).variants(first=0)
+    assert (gentle == Augmenter(DATA).variants(first=0, strength=0.5)).all()
+    assert (gentle != Augmenter(DATA).variants(first=0)).any((1, 2)).mean() > 0.9
+
+
+def test_a_parent_out_of_range_is_refused():
+    with pytest.raises(IndexError):
+        Augmenter(DATA).variants([len(DATA)])
 
 
 def test_spawned_workers_do_not_repeat_each_other():
