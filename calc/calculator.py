@@ -17,6 +17,7 @@ from inkcalc.errors import InkcalcError
 
 if TYPE_CHECKING:
     from inkcalc.bitmap import Pixels
+    from inkcalc.calc.read.lines import BlockMemory
     from inkcalc.calc.read.reader import Reader
     from inkcalc.strokes import Strokes
 
@@ -35,6 +36,13 @@ class Calculator:
         from inkcalc.calc.read.reader import Reader
 
         return Reader(self._model, self._grouping)
+
+    @cached_property
+    def memory(self) -> "BlockMemory":
+        """The lines of ink that were read lately. A page that is being written is asked about after every stroke."""
+        from inkcalc.calc.read.lines import BlockMemory
+
+        return BlockMemory()
 
     def text(self, text: str) -> list[Line]:
         """Typed input, plain or LaTeX."""
@@ -56,7 +64,7 @@ class Calculator:
         """
         from inkcalc.strokes import checked
 
-        return self.solve(self.reader.read(checked(strokes), fixed=fixed, chosen=chosen))
+        return self.solve(self.reader.read(checked(strokes), fixed=fixed, chosen=chosen, memory=self.memory))
 
     def picture(self, colours: "Pixels") -> list[Line]:
         """An RGB array. The symbols' boxes are in its pixels."""
@@ -67,13 +75,14 @@ class Calculator:
     def file(self, path: Path | str) -> list[Line]:
         """An InkML file or a picture, whatever its name. Boxes are in the file's own coordinates."""
         from inkcalc.formats import inkml
+        from inkcalc.strokes import checked
 
         content = read_file(path)
         if inkml.is_xml(content):
             strokes = inkml.read(content).strokes
             if not strokes:
                 raise InkcalcError("it holds no strokes")
-            return self.ink(strokes)
+            return self.solve(self.reader.read(checked(strokes)))
         from inkcalc.calc.photo.picture import open_photo
 
         colours, shrunk = open_photo(content)
@@ -116,7 +125,7 @@ def record_of(line: Line) -> dict[str, Any]:
         _spellings(one) | {"symbols": [{"label": label, "strokes": list(group)} for group, label in one.labels.items()]}
         for one in line.readings
     ]
-    answer = asdict(line.answer) | {"verdict": line.verdict}
+    answer = asdict(line.answer) | {"verdict": line.verdict, "notes": line.notes}
     ink = {"unsure": line.unsure, "symbols": symbols, "readings": readings, "ignored": list(line.ignored)}
     return _spellings(line) | answer | ink
 

@@ -85,8 +85,10 @@ class Line(Spelled):
     readings: list[Reading] = field(default_factory=list)
     """Best first."""
     ignored: tuple[int, ...] = ()
-    """Strokes beside this line that are no part of it: stray taps, or the brace of a system."""
+    """Strokes by this line that are no part of it: stray taps, a box or an underline, or the brace of a system."""
     answer: Answer = field(default_factory=Answer)
+    passed_over: int = 0
+    """How many pieces of ink lie inside the line and were not read."""
 
     @property
     def confidence(self) -> float:
@@ -95,6 +97,26 @@ class Line(Spelled):
     @property
     def strokes(self) -> list[int]:
         return sorted(stroke for mark in self.marks for stroke in mark.strokes)
+
+    @property
+    def box(self) -> "Floats":
+        """(left, top, right, bottom) round its symbols."""
+        from inkcalc.strokes import bounds  # typed text is answered without NumPy
+
+        return bounds([mark.box.reshape(2, 2) for mark in self.marks])
+
+    def renumbered(self, place: Mapping[int, int]) -> "Line":
+        """A copy in which each stroke has the number that `place` gives it."""
+
+        def moved(group: Group) -> Group:
+            return tuple(place[index] for index in group)
+
+        return replace(
+            self,
+            marks=[replace(mark, strokes=moved(mark.strokes)) for mark in self.marks],
+            readings=[replace(one, labels={moved(g): x for g, x in one.labels.items()}) for one in self.readings],
+            ignored=moved(self.ignored),
+        )
 
     def ignore(self, strokes: Iterable[int]) -> None:
         self.ignored = tuple(sorted({*self.ignored, *strokes}))
@@ -108,11 +130,22 @@ class Line(Spelled):
         return self.answer.verdict
 
     @property
+    def omission(self) -> str | None:
+        """Says that ink inside the line was left out, if any was."""
+        if self.passed_over > 1:
+            return f"{self.passed_over} marks inside this line were not read"
+        return "a mark inside this line was not read" if self.passed_over else None
+
+    @property
+    def notes(self) -> list[str]:
+        return [self.omission, *self.answer.notes] if self.omission else self.answer.notes
+
+    @property
     def remarks(self) -> list[str]:
         """What belongs under the verdict wherever it is written out: any doubt of the reading, and the notes."""
         if not self.unsure:
-            return self.answer.notes
+            return self.notes
         doubt = f"the reading {self.text} is unsure ({self.confidence:.0%})"
         if others := [reading.text for reading in self.readings[1:OFFERED]]:
             doubt += f"; it may be {'  or  '.join(others)}"
-        return [doubt, *self.answer.notes]
+        return [doubt, *self.notes]

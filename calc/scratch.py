@@ -14,6 +14,9 @@ _OVERHANG = 0.08  # of its size: ink this far outside it still counts as covered
 
 def scratched_out(stroke: Stroke, others: Strokes) -> list[int]:
     """The indices of the `others` that lie mostly under `stroke`, if it is a zigzag."""
+    length = np.hypot(*np.diff(stroke, axis=0).T).sum()
+    if not others or length <= _LEAST_LENGTH * np.ptp(stroke, axis=0).max():  # the phone asks this of every stroke
+        return []
     points = resample([stroke], _POINTS)[0]
     centred, size = points - points.mean(0), float(np.ptp(points, axis=0).max())
     turns = 0
@@ -21,7 +24,7 @@ def scratched_out(stroke: Stroke, others: Strokes) -> list[int]:
         along = centred @ axis
         sides = np.sign(along[np.abs(along) > _SWEEP * np.ptp(along)])
         turns = max(turns, int(np.count_nonzero(np.diff(sides))))
-    if not others or turns <= _MOST_TURNS or np.hypot(*np.diff(points, axis=0).T).sum() < _LEAST_LENGTH * size:
+    if turns <= _MOST_TURNS:
         return []
     hull = cv2.convexHull(points.astype(np.float32))
     depths = [

@@ -1,11 +1,12 @@
 """Readings as CSV that a spreadsheet shows as it is."""
 
 import csv
-import io
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from inkcalc.calc.reading import OFFERED
+from inkcalc.disk.files import drafted
 
 _HEADER = (
     "file", "line", "text", "latex", "result", "value", "correct", "confidence", "error", "unsure", "other_readings",
@@ -13,15 +14,15 @@ _HEADER = (
 )  # fmt: skip
 
 
-def as_csv(records: Iterable[dict[str, Any]]) -> bytes:
+def write_csv(path: Path, records: Iterable[dict[str, Any]]) -> None:
     """A row for each line of each record that `inkcalc calc --json` prints, and for each file that failed."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(_HEADER)
-    for record in records:
-        rows = [_row(line) | {"file": record["file"], "line": number} for number, line in enumerate(record["lines"], 1)]
-        writer.writerows([_cell(row.get(column)) for column in _HEADER] for row in rows or [record])
-    return text.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark to read × and ÷
+    # Excel needs the byte order mark to read × and ÷.
+    with drafted(path) as draft, draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(_HEADER)
+        for record in records:
+            rows = [_row(line) | {"file": record["file"], "line": at} for at, line in enumerate(record["lines"], 1)]
+            writer.writerows([_cell(row.get(column)) for column in _HEADER] for row in rows or [record])
 
 
 def _row(line: dict[str, Any]) -> dict[str, Any]:

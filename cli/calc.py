@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from inkcalc.cli.common import DEFAULT_DATA, AsJson, Grouping, ModelFolder, finish, note, progress_bars
-from inkcalc.errors import InkcalcError, explain
+from inkcalc.errors import InkcalcError
 
 if TYPE_CHECKING:
-    from inkcalc.calc.calculator import Calculator
+    from inkcalc.calc.batch import Answered
     from inkcalc.calc.reading import Line
 
 _FORMS = ("text", "latex", "mathml")
@@ -37,7 +37,7 @@ def calc(
 
     Example: inkcalc calc homework.jpg --annotate
     """
-    from inkcalc.calc.calculator import Calculator, record_of
+    from inkcalc.calc.batch import Setup, answers
     from inkcalc.disk.outputs import require_replaceable
 
     files, text, form = files or [], text or [], form.lower()
@@ -51,49 +51,58 @@ def calc(
         require_replaceable(target, *files)
     if csv and not files and not text:
         raise InkcalcError(f"there is nothing to read: --csv took {csv} as the file to write")
-    calculator = Calculator(model, grouping, degrees)
-    if files or not text:
-        calculator.ink([])  # a wrong model folder is reported once, not for every file
     if not files and not text:
+        from inkcalc.calc.calculator import Calculator
         from inkcalc.cli.collect import open_window
 
+        calculator = Calculator(model, grouping, degrees)
+        calculator.ink([])  # a wrong model folder is reported before the window opens
         open_window(data, calculator=calculator).run()
         return
 
     inputs: list[Path | str] = [*text, *paths]
-    records, failed = [], False
-    with progress_bars(len(inputs) > 1) as progress:
-        for done, source in enumerate(inputs, 1):
-            record: dict[str, Any] = {"file": None if isinstance(source, str) else str(source), "lines": []}
-            try:
-                lines = calculator.text(source) if isinstance(source, str) else calculator.file(source)
-                record["lines"] = [record_of(line) for line in lines]
-                if as_json:
-                    finish(as_json, record)
-                else:
-                    _print(lines, form, source, named=len(inputs) > 1)
-                if isinstance(source, str):
-                    failed |= any(line.answer.error for line in lines)
-                elif annotate:
-                    _annotate(source, lines, calculator, targets[source])
-            except BrokenPipeError:
-                raise
-            except (InkcalcError, OSError) as error:
-                failed, record["error"] = True, getattr(error, "strerror", None) or explain(error)
-                if as_json and not record["lines"]:
-                    finish(as_json, record)
-                else:
-                    note(f"inkcalc: {source or 'the text'}: {record['error']}")
-            if csv:
-                records.append(record)
-            progress("Reading", done, len(inputs))
-    if csv:
-        from inkcalc.calc.spreadsheet import as_csv
-        from inkcalc.disk.files import write_whole
+    failed = False
 
-        write_whole(csv, as_csv(records))
+    def records() -> Iterator[dict[str, Any]]:
+        """Each is printed as it is made."""
+        nonlocal failed
+        results = answers(Setup(model, grouping, degrees), text, [(path, targets.get(path)) for path in paths])
+        with progress_bars(len(inputs) > 1) as progress:
+            for done, (source, answered) in enumerate(zip(inputs, results, strict=True), 1):
+                failed |= bool(answered.error)
+                if isinstance(source, str):
+                    failed |= any(line.answer.error for line in answered.lines)
+                yield _reported(source, answered, None if as_json else form, named=len(inputs) > 1)
+                progress("Reading", done, len(inputs))
+
+    if csv:
+        from inkcalc.calc.spreadsheet import write_csv
+
+        write_csv(csv, records())
         note(f"Wrote {csv}")
+    else:
+        for _ in records():
+            pass
     raise typer.Exit(int(failed))
+
+
+def _reported(source: Path | str, answered: "Answered", form: str | None, named: bool) -> dict[str, Any]:
+    """Print what came of one input, as JSON if there is no `form`. Returns its record."""
+    from inkcalc.calc.calculator import record_of
+
+    lines = [record_of(line) for line in answered.lines]
+    record: dict[str, Any] = {"file": None if isinstance(source, str) else str(source), "lines": lines}
+    if answered.error and not lines:
+        record["error"] = answered.error
+    if not form:
+        finish(True, record)
+    elif lines:
+        _print(answered.lines, form, source, named)
+    if answered.error and (form or lines):
+        note(f"inkcalc: {source or 'the text'}: {answered.error}")
+    if answered.annotated:
+        note(f"Wrote {answered.annotated}")
+    return record
 
 
 def _listed(path: Path) -> Iterator[Path]:
@@ -150,15 +159,3 @@ def _shown(line: "Line", form: str, counted: str) -> str:
     if form == "text":
         return f"{read.removesuffix('=')} {line.verdict}"
     return f"{read}\n{getattr(answer, f'result_{form}') or answer.result}"
-
-
-def _annotate(source: Path, lines: list["Line"], calculator: "Calculator", target: Path) -> None:
-    from inkcalc.calc.annotate import annotated
-    from inkcalc.calc.photo.picture import open_photo
-    from inkcalc.disk.files import write_whole
-    from inkcalc.formats import inkml
-
-    if not inkml.is_xml(content := source.read_bytes()):
-        colours, shrunk = open_photo(content)
-        write_whole(target, annotated(colours, lines, calculator.reader.table, shrunk))
-        note(f"Wrote {target}")

@@ -131,7 +131,7 @@ class Notebook:
         if page is self._photo.page:
             lines = self._photo.lines
         else:
-            lines = reader.read(page.strokes, page.traced, page.fixed, page.chosen)
+            lines = reader.read(page.strokes, page.traced, page.fixed, page.chosen, memory=self.calculator.memory)
         return Solved(page, degrees, self.calculator.solve(lines))
 
     # Turning to another

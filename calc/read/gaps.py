@@ -1,4 +1,4 @@
-"""What white space says about lines, columns and braces.
+"""What white space says about lines and columns.
 
 Boxes have shape (strokes, 4) and masks (strokes,). Lengths are in units of the writing, about a digit's height.
 """
@@ -16,7 +16,7 @@ from inkcalc.maths.glyphs import SPACE
 from inkcalc.maths.tree import Token
 from inkcalc.strokes import Floats, Ints, unit_length
 
-_OPERATORS = {*SIGNS, *TIMES, *OVER, *COMPARISONS}
+OPERATORS = {*SIGNS, *TIMES, *OVER, *COMPARISONS}
 
 # Between lines
 _TAIL = 0.25  # the share of a stroke, at its top and its bottom, that may reach into the next line
@@ -25,6 +25,7 @@ _LEAST_GAP = 0.25  # narrower gaps occur inside any line
 _CLEAR_GAP = 1.2  # wider than the gap under a power or a limit
 _VAST_GAP = 3  # wider than any gap inside one expression
 _CROWDED = 55  # more strokes than the layout network untangles well, so narrow gaps are cut too
+_WHITE_GAP = 0.25  # there, this much with no ink at all parts even a short line from a long one
 _ROW_DEPTH = 1.0  # how far from a gap ink still belongs to the row beside it
 _DOT = 0.3  # smaller ink says nothing about rows; it is also the play allowed between edges that line up
 _LEAST_ROW_HEIGHT = 0.5  # a flatter row is a bar or an underline
@@ -38,14 +39,7 @@ _SHARED_PART = 0.55  # ...and its share of the wider one, where they are not cro
 _FLAT = 0.35  # the most height of a bar, as a share of its width
 _WIDE = 1.8  # wider ink is a bar, a radical or a large operator, however steep
 _BAR_REACH = 1.3  # from a bar to its numerator or denominator
-
-# Braces
-_BRACE_PIECE = 1.5  # the least height of its longest stroke
-_NARROW = 0.5  # the most width of that stroke, as a share of its height
-_BRACE_TIP = 0.5  # smaller ink beside it is its tip or its hooks
-_BRACE_HEIGHT = 2.2  # two lines
-_UNBROKEN = 0.93  # the share of its height that is ink; the first digits of two lines leave a gap
-_PARTNER = 0.7  # other ink with this share of its height closes it, so that it is a bracket
+_SHORT_BAR, _SHORT_BAR_REACH = 1.2, 0.8  # with more, any minus or top of a 5 would tie close lines together
 
 # Between columns
 _USUAL_GAP = 0.45  # narrower gaps are those between any two symbols
@@ -64,17 +58,18 @@ _WORD_SPACE, _WORD_SPACE_RATIO = 1.0, 2.5  # the least space, and how many of th
 def blocks(boxes: Floats) -> list[Ints]:
     """The indices of each line or tangle of lines, from the top down."""
     boxes = boxes / unit_length(boxes)
-    todo, found = [np.arange(len(boxes))], list[Ints]()
+    # It is the page that is crowded, not a part of it: one more stroke must not move the cuts between other lines.
+    todo, found, crowded = [np.arange(len(boxes))], list[Ints](), len(boxes) > _CROWDED
     while todo:
         block = todo.pop()
-        if (upper := _cut(boxes[block])) is None:
+        if (upper := _cut(boxes[block], crowded)) is None:
             found.append(block)
         else:
             todo += [block[~upper], block[upper]]
     return found
 
 
-def _cut(boxes: Floats) -> Ints | None:
+def _cut(boxes: Floats, crowded: bool) -> Ints | None:
     """A mask of the strokes above a gap that surely lies between two lines."""
     top, bottom = boxes[:, 1], boxes[:, 3]
     tails = np.where(bottom - top < _TALL, _TAIL * (bottom - top), 0)
@@ -87,7 +82,9 @@ def _cut(boxes: Floats) -> Ints | None:
         inked = _sizes(boxes) > _DOT
         above = boxes[upper & inked & (bottom > reach[at] - _ROW_DEPTH)]
         below = boxes[~upper & inked & (top < reach[at] + gaps[at] + _ROW_DEPTH)]
-        if _are_lines(above, below, gaps[at], len(boxes) > _CROWDED) and not _is_fraction(boxes, reach[at], gaps[at]):
+        is_white = crowded and top[~upper].min() - bottom[upper].max() > _WHITE_GAP
+        parts_lines = _are_lines(above, below, gaps[at], crowded) or (is_white and _are_writing(above, below))
+        if parts_lines and not _is_fraction(boxes, reach[at], gaps[at]):
             return np.asarray(upper)
     return None
 
@@ -108,6 +105,18 @@ def _are_lines(above: Floats, below: Floats, gap: float, crowded: bool) -> bool:
     return crowded or bool(gap > _CLEAR_GAP and shared > _SHARED_PART * (rights - lefts).max())
 
 
+def _are_writing(above: Floats, below: Floats) -> bool:
+    """Whether the rows on both sides of a gap are of full size, as limits are not, with no bar at the gap's edge."""
+    if not len(above) or not len(below):
+        return False
+    for row, depths in ((above, above[:, 3].max() - above[:, 3]), (below, below[:, 1] - below[:, 1].min())):
+        width, height = (row[:, 2:] - row[:, :2]).T
+        has_a_bar = ((width > _SHORT_BAR) & (height < _FLAT * width) & (depths < _DOT)).any()
+        if has_a_bar or height.max() <= _FULL_SIZE or np.median(_sizes(row)) <= _FULL_SIZE:
+            return False
+    return True
+
+
 def _is_fraction(boxes: Floats, top: float, gap: float) -> bool:
     """Whether a bar, radical or large operator by the gap that starts at `top` has ink both over and under it."""
     width, height = (boxes[:, 2:] - boxes[:, :2]).T
@@ -116,8 +125,9 @@ def _is_fraction(boxes: Floats, top: float, gap: float) -> bool:
     near = np.abs(y - (top + gap / 2)) < gap / 2 + _FULL_SIZE + height / 2
     for bar_left, bar_top, bar_right, bar_bottom in boxes[(flat | (width > _WIDE)) & near]:
         spanned = (x > bar_left) & (x < bar_right) & (height > _DOT)
-        over = spanned & (y < bar_top) & (boxes[:, 3] > bar_top - _BAR_REACH)
-        under = spanned & (y > bar_bottom) & (boxes[:, 1] < bar_bottom + _BAR_REACH)
+        reach = _BAR_REACH if bar_right - bar_left > _SHORT_BAR else _SHORT_BAR_REACH
+        over = spanned & (y < bar_top) & (boxes[:, 3] > bar_top - reach)
+        under = spanned & (y > bar_bottom) & (boxes[:, 1] < bar_bottom + reach)
         if over.any() and under.any():
             return True
     return False
@@ -132,22 +142,6 @@ def _sizes(boxes: Floats) -> Floats:
     return np.asarray((boxes[:, 2:] - boxes[:, :2]).max(1))
 
 
-def brace(boxes: Floats) -> Ints | None:
-    """A mask of the tall, narrow ink at the left with nothing like it further on. It may be a system's brace."""
-    boxes = boxes / unit_length(boxes)
-    width, height = (boxes[:, 2:] - boxes[:, :2]).T
-    middle = (boxes[:, 0] + boxes[:, 2]) / 2
-    long = (height > _BRACE_PIECE) & (width < _NARROW * height)
-    left, _, right, _ = boxes[np.where(long, middle, np.inf).argmin()]
-    own = (boxes[:, 0] <= right) & (boxes[:, 2] < right + _DOT) & (long | (_sizes(boxes) < _BRACE_TIP))
-    if own.all() or not long.any() or (middle[~own] < left).any():
-        return None
-    span = boxes[own, 3].max() - boxes[own, 1].min()
-    unbroken = height[own].sum() > _UNBROKEN * span
-    closed = (height[~own] > _PARTNER * span).any()
-    return np.asarray(own) if span > _BRACE_HEIGHT and unbroken and not closed else None
-
-
 def columns(line: Line, others: Sequence[Line]) -> list[list[int]]:
     """The strokes of each of the separate sums on one line.
 
@@ -160,7 +154,7 @@ def columns(line: Line, others: Sequence[Line]) -> list[list[int]]:
     terms = [[at for at, mark in tree.walk(hanging, head) if not mark] for head in row]
     lefts, rights = np.array([[boxes[term, 0].min(), boxes[term, 2].max()] for term in terms]).T
     gaps = (lefts[1:] - rights[:-1]) / unit
-    operators = {token.at for token in line.tokens if token.text in _OPERATORS}
+    operators = {token.at for token in line.tokens if token.text in OPERATORS}
     equals = {token.at for token in line.tokens if token.text == "="}
     starts = [0]
     for at, gap in enumerate(gaps.tolist(), 1):

@@ -10,6 +10,7 @@ from inkcalc.calc.read.block import Block
 from inkcalc.calc.read.evidence import Networks, log_sum_exp
 from inkcalc.calc.read.naming import Symbols
 from inkcalc.calc.reading import Group, Line, Mark, Reading, merged_readings
+from inkcalc.calc.syntax.handwritten import as_meant
 from inkcalc.calc.syntax.parser import Refusal, parse
 from inkcalc.maths import tree
 from inkcalc.maths.tree import Edge, Token
@@ -90,7 +91,7 @@ def _finalists(guesses: list[Guess], block: Block, table: SymbolTable) -> list[G
     finalists = [guess for guess in guesses[:_FINALISTS] if guess.score > guesses[0].score - _HOPELESS]
     for guess in finalists:
         lines = [tree.tokens(guess.labels, guess.edges, first, table) for first in tree.roots(guess.edges)]
-        lines = [gaps.with_spaces(line, guess.symbols.boxes) for line in lines]
+        lines = [as_meant(gaps.with_spaces(line, guess.symbols.boxes)) for line in lines]
         guess.tokens = [token for line in lines for token in line]
         if _is_chosen(guess, block):
             return [guess]

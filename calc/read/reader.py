@@ -46,11 +46,12 @@ class Reader:
         fixed: Mapping[Group, str] | None = None,
         chosen: Mapping[Group, str] | None = None,
         found: Found | None = None,
+        memory: lines.BlockMemory | None = None,
     ) -> list[Line]:
-        """The lines, from the top down. See `Writing` for the other arguments."""
+        """The lines, from the top down. A `memory` spares reading the same line twice. See `Writing` for the rest."""
         if not strokes:
             return []
-        return lines.read_lines(Writing(strokes, traced, fixed or {}, chosen or {}, found), self._read_block)
+        return lines.read_lines(Writing(strokes, traced, fixed or {}, chosen or {}, found), self._read_block, memory)
 
     def align(self, strokes: Strokes, latex: str) -> Ink | None:
         """The strokes cut into the symbols of `latex`, which they are known to say; None if the match is doubtful."""

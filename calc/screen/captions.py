@@ -77,6 +77,8 @@ def caption_of(line: Line, style: Style, answered: bool, curve: Colour | None) -
         rows.append(typeset.formula(line.text, line.latex, style.formulas, small, curve or theme.FAINT, width))
     if answer.error:
         rows.append(typeset.words(answer.error, small, theme.AMBER if line.unsure else theme.RED, width))
+    if line.omission:
+        rows.append(typeset.words(line.omission, small, theme.AMBER, width))
     if answered:
         rows += [typeset.words(note, small, theme.FAINT, width) for note in answer.notes]
     if style.table:

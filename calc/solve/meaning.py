@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import sympy
 
-from inkcalc.calc.solve import angles
+from inkcalc.calc.solve import angles, printing
 from inkcalc.calc.solve.algebra import calculus, numeric, series
 from inkcalc.calc.solve.algebra.conditions import Condition, solved
 from inkcalc.calc.solve.algebra.exact import worked_out
@@ -14,6 +14,7 @@ from inkcalc.calc.solve.algebra.systems import isolated
 from inkcalc.calc.solve.algebra.terms import Term, constant, divided, in_order, term_of, variable
 from inkcalc.calc.syntax.nodes import TRIGONOMETRY, Refusal, Syntax
 from inkcalc.calc.syntax.words import UNITS
+from inkcalc.maths.notation import airy_text
 
 CONSTANT_OF_INTEGRATION = "C_{∫}"
 CALCULUS = ("derivative", "prime", "int", "lim", "sum", "prod")
@@ -165,7 +166,7 @@ def _definition(node: Syntax, scope: Scope) -> tuple[Definition, Scope]:
         letters = in_order(meaning(body, replace(inner, letters=scope.formulas)).letters)
         if letters and (len(letters) == 1 or letters[0] == "x" or "t" in letters):
             return Definition(("t" if "t" in letters and letters[0] != "x" else letters[0],), body), inner
-    raise Refusal(f"{name} is not defined as a function above this line", node.at)
+    raise Refusal(f"{airy_text(printing.letter(name))} is not defined as a function above this line", node.at)
 
 
 def _called(node: Syntax, arguments: list[Term], scope: Scope) -> Term:

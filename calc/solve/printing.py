@@ -7,12 +7,14 @@ import sympy
 
 from inkcalc.calc.solve.algebra.terms import KINDS, Value
 from inkcalc.maths.glyphs import SPACE
-from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, SUB, SUP, Piece, Row
+from inkcalc.maths.layout import laid_out
+from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, SUB, SUP, Piece, Row, Token
 
 SHOWN_DIGITS = 10
 
 _CONSTANTS = {sympy.pi: r"\pi", sympy.E: "e", sympy.I: "i", sympy.oo: r"\infty"}
 _COMMANDS = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "ln", "min", "max")
+_NAME_PART = re.compile(r"\\(?:mathrm|text)\{\w*\}|\\[a-zA-Z]+|\S")
 _LONGEST_PLAIN = 15
 """A rounded number that would need more zeros than this is written with a power of ten."""
 
@@ -43,10 +45,13 @@ def row_of(value: Value) -> Row:
 
 def letter(name: str) -> Row:
     base, _, index = name.partition("_")
-    piece = Piece(rf"\mathrm{{{base}}}" if len(base) > 1 and not base.startswith("\\") else base)
+    if len(base) > 1 and not base.startswith("\\"):
+        row = signs(rf"\mathrm{{{base}}}")
+    else:
+        row = laid_out([Token(text, 0) for text in _NAME_PART.findall(base)])
     if index:
-        piece.held[SUB] = signs(*re.findall(r"\\\w+(?:\{\w*\})?|.", index[1:-1]))
-    return [piece]
+        row[-1].held[SUB] = signs(*_NAME_PART.findall(index[1:-1]))
+    return row
 
 
 def rounded(value: Value) -> Row:

@@ -7,7 +7,8 @@ import faulthandler
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from functools import cache, lru_cache
 
 from inkcalc import limits
 from inkcalc.calc.answer import TOO_SLOW, Answer
@@ -19,15 +20,37 @@ from inkcalc.maths.tree import Token
 
 _WATCHDOG_SECONDS = 4 * limits.SOLVE_SECONDS
 """By the clock, so with room for a busy machine."""
+_REMEMBERED = 256
+"""Lines. A page that is being written comes again after every stroke, with all that is above the pen unchanged."""
+
+
+@dataclass(eq=False)
+class _Stage:
+    """A page down to some line, with that line's answer. It is known by its identity."""
+
+    sheet: Worksheet
+    answer: Answer
 
 
 def page_answers(lines: Sequence[tuple[int, Sequence[Token]]], degrees: bool) -> Iterator[dict[int, Answer]]:
     """For each line its own answer, and new ones for any earlier lines that it completes."""
-    sheet, plots = Worksheet(degrees), {}
+    stage, plots = _blank(degrees), {}
     for index, tokens in lines:
-        made, sheet = _answered(sheet, index, tokens)
-        plots[index] = made.plot
-        yield {earlier: replace(new, plot=plots[earlier]) for earlier, new in sheet.revised.items()} | {index: made}
+        stage = _after(stage, index, tuple(tokens))
+        plots[index] = stage.answer.plot
+        revised = {earlier: replace(new, plot=plots[earlier]) for earlier, new in stage.sheet.revised.items()}
+        yield revised | {index: stage.answer}
+
+
+@cache
+def _blank(degrees: bool) -> _Stage:
+    return _Stage(Worksheet(degrees), Answer())
+
+
+@lru_cache(_REMEMBERED)
+def _after(above: _Stage, index: int, tokens: tuple[Token, ...]) -> _Stage:
+    answer, sheet = _answered(above.sheet, index, tokens)
+    return _Stage(sheet, answer)
 
 
 def _answered(sheet: Worksheet, index: int, tokens: Sequence[Token]) -> tuple[Answer, Worksheet]:

@@ -16,7 +16,7 @@ LETTER = r"[^\W\d_π]"
 """Matches a letter in `Cursor.shape`."""
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", "|": "|", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 
-_SHAPES = {r"\frac": "⁄", r"\dot": "˙", r"\overline": "‾", r"\{": "❴", r"\}": "❵"}
+_SHAPES = {r"\frac": "⁄", r"\dot": "˙", r"\overline": "‾", r"\hat": "⌃", r"\tilde": "˜", r"\{": "❴", r"\}": "❵"}
 _LATEX_NAMES = "sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan log ln lg exp gcd min max"
 _UPRIGHT = {f"\\{n}": rf"\mathrm{{{n}}}" for n in (*FUNCTIONS, *ARGUMENT_COUNTS) if n not in _LATEX_NAMES.split()}
 _UPRIGHT[r"\total"] = r"\mathrm{sum}"
@@ -113,12 +113,14 @@ class Cursor:
             before, after = self._before.get(index, []), self._after.get(index, [])
             if not explicit:
                 before, after = [text for text in before if text in "{_^"], [text for text in after if text == "}"]
-            own = "" if explicit and index in self._hidden else _UPRIGHT.get(token.text, token.text)
+            own = "" if explicit and index in self._hidden else upright(token.text)
             found += [Token(text, token.at) for text in (*before, own, *after) if text]
         return found if explicit or end is not None else found + self._remark
 
     def unexpected(self) -> Refusal:
         text, before = self.peek(), self.peek(-1)
+        if before == "{" and self.peek(-2) == "^":
+            before = "^"
         shown = glyph_of(text).strip()
         if text == SPACE:
             return Refusal("an operator is missing between two numbers", self.at)
@@ -133,6 +135,11 @@ class Cursor:
         if text in (*SIGNS, *TIMES, *OVER, *COMPARISONS, "^"):
             return Refusal(f"the sign {shown} needs a number before it", self.at)
         return Refusal(f"{shown} does not belong here" if text else "there is nothing to work out", self.at)
+
+
+def upright(text: str) -> str:
+    """A token as valid LaTeX, which has no command for some functions: `\\lcm` is `\\mathrm{lcm}`."""
+    return _UPRIGHT.get(text, text)
 
 
 @lru_cache(maxsize=1024)

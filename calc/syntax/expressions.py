@@ -23,11 +23,12 @@ from inkcalc.calc.syntax.nodes import (
 )
 from inkcalc.calc.syntax.numerals import STARTS_A_NUMBER, number
 from inkcalc.calc.syntax.words import MOD, OF, is_word
-from inkcalc.maths.glyphs import DEGREE, SPACE, glyph_of
+from inkcalc.maths.glyphs import ACCENTS, DEGREE, SPACE, glyph_of
 
 _NAMED = {f"\\{name}" for name in (*FUNCTIONS, *ARGUMENT_COUNTS)}
 _OPERATORS = (r"\sum", r"\prod", r"\int", r"\lim")
 _STARTERS = {*CLOSERS, *_NAMED, *_OPERATORS, r"\frac", r"\sqrt", r"\binom", r"\pi", r"\infty", r"\partial"}
+_STARTERS |= {*ACCENTS, r"\angle"}
 _ENCLOSED = {"|": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _MOST_SUFFIXES = 10
 _X_BETWEEN_NUMBERS = r"(?<=[\d)}%!°])[xX](?=[\d(⁄√π])"
@@ -193,7 +194,7 @@ class ExpressionParser:
 
     def _with_minutes(self, degrees: Syntax) -> Syntax:
         links, at = [("+", degrees)], degrees.at
-        for pattern, per_degree in ((r"(\d+)′(?!′)", "60"), (r"(\d+)′′", "3600")):
+        for pattern, per_degree in ((r"(\d+)(?:′(?!′)|\^\{′\})", "60"), (r"(\d+)(?:′′|\^\{′′\})", "3600")):
             if part := self.cursor.takes(pattern):
                 links.append(("+", Syntax("frac", at, (numeral(part[1], at), numeral(per_degree, at)))))
         return joined("terms", *links) if len(links) > 1 else degrees
@@ -263,7 +264,7 @@ class ExpressionParser:
         if text in CLOSERS:
             self._refuse_points()
             return operators.between_limits(self, self.bracketed())
-        if is_letter(text) or is_word(text):
+        if is_letter(text) or is_word(text) or text in (*ACCENTS, r"\angle"):
             return named.letter_or_call(self)
         if text in _NAMED:
             return named.function(self)

@@ -3,6 +3,7 @@
 import re
 
 from inkcalc import limits
+from inkcalc.maths.glyphs import ACCENTS
 from inkcalc.maths.tree import Token
 
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
@@ -21,7 +22,7 @@ _WRAPPED = re.compile(
 )
 _NAME_IN_BRACES = re.compile(r"\{(\s*\\(?:sin|cos|tan|cot|sec|csc|log|ln)\s*[_^]\s*(?:\{[^{}]*\}|\w)\s*)\}")
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
-_TAKE_BRACES = ("^", "_", "}", "]", r"\frac", r"\binom", r"\sqrt", r"\dot", r"\overline")
+_TAKE_BRACES = ("^", "_", "}", "]", r"\frac", r"\binom", r"\sqrt", *ACCENTS)
 
 
 def undecorated(text: str) -> str:

@@ -17,13 +17,15 @@ from inkcalc.calc.syntax.nodes import (
     joined,
     numeral,
 )
-from inkcalc.calc.syntax.words import is_word
-from inkcalc.maths.glyphs import DEGREE, SPACE, glyph_of
+from inkcalc.calc.syntax.words import PREFIXES, is_word
+from inkcalc.maths.glyphs import ACCENTS, DEGREE, SPACE, glyph_of
+from inkcalc.maths.tree import Token, latex
 
 if TYPE_CHECKING:
     from inkcalc.calc.syntax.expressions import ExpressionParser
 
-USUAL_FUNCTIONS = ("f", "g", "h")
+USUAL_FUNCTIONS = ("f", "g", "h", r"\Gamma", r"\zeta", r"\delta", r"\phi", r"\Phi", r"\psi", r"\Psi")
+"""Before a bracket these are never a factor."""
 
 _COUNTING = (
     r"(?<![\^_])(?P<n>\d+|n) ?(?P<how>[CP])(?P<r>\d+)(?![.,]?\d)",
@@ -65,7 +67,7 @@ def letter(grammar: "ExpressionParser") -> Syntax:
     cursor, token = grammar.cursor, grammar.cursor.take()
     if is_word(token.text):
         return Syntax("word", token.at, text=glyph_of(token.text))
-    name = token.text
+    name = _whole_name(cursor, token)
     if cursor.peek() == "_":
         cursor.take()
         first = cursor.index
@@ -75,6 +77,27 @@ def letter(grammar: "ExpressionParser") -> Syntax:
             cursor.brace(first)
         name += "_{" + "".join(t.text for t in cursor.tokens[first : cursor.index] if t.text not in "{}()") + "}"
     return Syntax("letter", token.at, text=name)
+
+
+def _whole_name(cursor: Cursor, token: Token) -> str:
+    """The LaTeX of the name that starts with the token just taken. x̄, ∠ABC and Δx are each one name."""
+    first = cursor.index - 1
+    if token.text == r"\dot":
+        raise Refusal("a dot over a symbol is worked out only in a repeating decimal; write dx/dt", token.at)
+    if token.text in ACCENTS:
+        accented = cursor.takes(rf"\{{({LETTER})\}}|({LETTER})")
+        if not accented:
+            raise Refusal("an accent is worked out only over one letter, or in a repeating decimal", token.at)
+        if token.text == r"\hat" and accented[0].strip("{}") in "ijk":
+            raise Refusal("vectors cannot be worked out (a hat over i, j or k)", token.at)
+        if accented[2]:
+            cursor.brace(first + 1)
+        return f"{token.text}{{{cursor.tokens[accented.start(accented.lastindex or 0)].text}}}"
+    if token.text == r"\angle" and not cursor.takes(rf"[A-Z]{{3}}|\d(?!\d)|{LETTER}"):
+        raise Refusal("∠ needs the name of an angle after it", token.at)
+    if token.text in PREFIXES and token.text != r"\angle":
+        cursor.takes(r"[A-Z]{3}|[a-zA-Zθ]")
+    return latex(cursor.tokens[first : cursor.index])
 
 
 def letter_or_call(grammar: "ExpressionParser") -> Syntax:

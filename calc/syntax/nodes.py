@@ -7,7 +7,7 @@ from functools import lru_cache
 from inkcalc.errors import InkcalcError
 from inkcalc.maths.glyphs import glyph_of
 
-COMPARISONS = ("=", "<", ">", r"\leq", r"\geq", r"\neq", r"\approx")
+COMPARISONS = ("=", "<", ">", r"\leq", r"\geq", r"\neq", r"\approx", r"\equiv")
 SIGNS = ("+", "-", r"\pm", r"\mp")
 TIMES = (r"\times", r"\cdot", "*")
 OVER = (r"\div", "/", ":")

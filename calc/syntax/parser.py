@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from inkcalc import limits
-from inkcalc.calc.syntax import named
+from inkcalc.calc.syntax import named, unanswered
 from inkcalc.calc.syntax.cursor import LETTER, Cursor
 from inkcalc.calc.syntax.expressions import ExpressionParser
 from inkcalc.calc.syntax.nodes import COMPARISONS, OVER, SIGNS, TIMES, Refusal, Syntax, is_letter, joined, numeral
@@ -38,7 +38,7 @@ _INSTRUCTIONS = (
     "is",
 )
 _REMARK = r" ?(?:[✓✔✗✘]|\(¤?\d ?(?:d\.?p|s\.?f|¤¤)\.?\)|(?:¤| )\d ?(?:d\.?p|s\.?f)\.?)$"
-_UNIT = r"[=≈]-?[\d.,]+(?P<unit>\(?(?P<name>[¤mgsLN])(?:/[sh])?(?:\^\{?[23]\}?)?\)?)$"
+_UNIT = r"[=≈]-?[\d.,]+(?P<unit>\(?(?P<name>[¤mgsLNΩ])(?:/[sh])?(?:\^\{?[23]\}?)?\)?)$"
 _EQUATION_NUMBER = r"(?:(?<=[\w)]) |…+|--+)\((?:\d|i+|¤)\) ?$"
 _DEFINITION = rf"(?:{LETTER}|¤)(?:_\d|_\{{\w+\}})?\(({LETTER}(?:, ?{LETTER})*)\)=(.+)"
 
@@ -55,6 +55,8 @@ class Statement:
     """It starts with a question's number."""
     follows: bool
     """It starts with ⇒ or ∴."""
+    identity: bool
+    """It has ≡ for =, so it claims to hold for every value of its letters."""
     step_starts: tuple[int, ...]
     """The chains that come after a ⇒ inside the line."""
     notes: tuple[str, ...]
@@ -91,6 +93,8 @@ def _statement(tokens: Sequence[Token], functions: Mapping[str, int], habit: str
     if len(tokens) > limits.EXPRESSION_TOKENS:
         raise Refusal(f"longer than {limits.EXPRESSION_TOKENS:,} symbols")
     spelled, products = with_words(tokens, functions)
+    unanswered.refuse_any(spelled)
+    identity = any(token.text == r"\equiv" for token in spelled)
     cursor = Cursor(spelled, habit)
     _set_aside_any_remark(cursor)
     grammar = ExpressionParser(cursor, functions)
@@ -107,14 +111,14 @@ def _statement(tokens: Sequence[Token], functions: Mapping[str, int], habit: str
             either |= cursor.peek(-1) == OR
             if cursor.peek(-1) in _ARROWS:
                 step_starts.append(len(chains))
+        if len(chains) in step_starts and len(chains[-1].parts) == 1:
+            raise Refusal("an arrow needs an equation before it", at)
         chains.append(_with_subject(_chain(grammar), chains[-1], at))
     cursor.takes(r"[.,?]$")
     if cursor.peek():
         raise cursor.unexpected()
-    notes = [*cursor.notes, *(f"{run} is read as {'·'.join(run)}" for run in products)]
-    return Statement(
-        tuple(chains), either, numbered, follows, tuple(step_starts), tuple(dict.fromkeys(notes)), cursor, habit
-    )
+    notes = tuple(dict.fromkeys([*cursor.notes, *(f"{run} is read as {'·'.join(run)}" for run in products)]))
+    return Statement(tuple(chains), either, numbered, follows, identity, tuple(step_starts), notes, cursor, habit)
 
 
 def _set_aside_any_remark(cursor: Cursor) -> None:
@@ -135,7 +139,7 @@ def _is_a_unit(cursor: Cursor, unit: re.Match[str]) -> bool:
     earlier = [token.text for token in cursor.tokens[: unit.start()]]
     if is_word(name):
         return glyph_of(name) in UNITS and not any(glyph_of(text) in UNITS for text in earlier)
-    return name not in earlier and ("(" in unit[0] or "=" in earlier)
+    return name not in earlier and ("(" in unit[0] or "=" in earlier or name == r"\Omega")
 
 
 def _takes_a_question_number(cursor: Cursor) -> bool:
@@ -168,7 +172,8 @@ def _chain(grammar: ExpressionParser, may_continue: bool = False) -> Syntax:
         if sign.text in ("=", r"\approx") and cursor.takes(r"(\?+|□|_+|…)?$"):
             links.append(Syntax("?", sign.at))
             break
-        links.append(Syntax(sign.text, sign.at, (_with_remainder(cursor) or grammar.terms(),)))
+        kind = "=" if sign.text == r"\equiv" else sign.text
+        links.append(Syntax(kind, sign.at, (_with_remainder(cursor) or grammar.terms(),)))
     return Syntax("chain", first.at, tuple(links))
 
 

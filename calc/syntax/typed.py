@@ -6,18 +6,19 @@ import unicodedata
 from inkcalc import limits
 from inkcalc.calc.syntax.latex import undecorated, without_idle_braces
 from inkcalc.errors import InkcalcError
-from inkcalc.maths.glyphs import DEGREE, SPACE, TYPED_ONLY
+from inkcalc.maths.glyphs import ACCENTS, DEGREE, SPACE, TYPED_ONLY
+from inkcalc.maths.notation import COMBINING
 from inkcalc.maths.tree import Token
 from inkcalc.symbols import builtin
 
 _LONGEST = 50 * limits.EXPRESSION_TOKENS
 _SCRIPTS = {"^": "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ⁿˣⁱ", "_": "₀₁₂₃₄₅₆₇₈₉ₙₓₐₑ"}
-_ACCENTS = {"\u0307": r"\dot", "\u0305": r"\overline", "\u0304": r"\overline"}
+_ACCENTS = {mark: latex for latex, mark in COMBINING.items()} | {"\u0304": r"\overline"}
 _FACTORIAL = r"(?<=[\d)nkm!])!(?==)"
 _PIECE = re.compile(
     rf"\^\s*\\circ|\^\s*\{{\s*\\circ\s*\}}|\{{,\}}|\\[a-zA-Z]+|\\.|\*\*|{_FACTORIAL}|<=>|[<>!=~:]=|=>|=<|->|\+/-|\.{{3,}}"
     r"|(?<![\w)])[²³⁴⁵⁶⁷⁸⁹]√"
-    rf"|(?<=\d)[eE][-+]?\d{{1,9}}(?![\d.])|\d[{''.join(_ACCENTS)}]|[{_SCRIPTS['^']}]+|[{_SCRIPTS['_']}]+|\S"
+    rf"|(?<=\d)[eE][-+]?\d{{1,9}}(?![\d.])|\w[{''.join(_ACCENTS)}]|[{_SCRIPTS['^']}]+|[{_SCRIPTS['_']}]+|\S"
 )
 _SPELLINGS = {glyph: latex for latex, glyph in TYPED_ONLY.items()} | {
     "**": "^", "^": "^", "{": "{", "}": "}", "<=": r"\leq", "=<": r"\leq", ">=": r"\geq", "!=": r"\neq", "==": "=",
@@ -26,14 +27,15 @@ _SPELLINGS = {glyph: latex for latex, glyph in TYPED_ONLY.items()} | {
     "⩾": r"\geq", "≦": r"\leq", "≧": r"\geq", "≃": r"\approx", "≒": r"\approx", "☐": r"\square", "▢": r"\square",
     "⬜": r"\square", "◻": r"\square",
     "=>": r"\Rightarrow", "<=>": r"\Rightarrow", "⇔": r"\Rightarrow", "⟹": r"\Rightarrow",
-    "~": r"\approx", "~=": r"\approx", r"\sim": r"\approx",
+    "~": r"\approx", "~=": r"\approx", r"\wedge": "^", r"\widehat": r"\hat", r"\widetilde": r"\tilde",
+    r"\overrightarrow": r"\vec", r"\circ": r"\circ", "∘": r"\circ",
     "⋯": r"\ldots", "…": r"\ldots", r"\dfrac": r"\frac", r"\tfrac": r"\frac", r"\cfrac": r"\frac",
     r"\nicefrac": r"\frac", r"\dbinom": r"\binom", r"\tbinom": r"\binom", r"\bar": r"\overline", r"\lvert": "|",
     r"\rvert": "|", r"\leqslant": r"\leq", r"\geqslant": r"\geq", r"\degree": DEGREE, r"\Box": r"\square",
     r"\implies": r"\Rightarrow", r"\iff": r"\Rightarrow", r"\Leftrightarrow": r"\Rightarrow", r"\simeq": r"\approx",
     r"\Longrightarrow": r"\Rightarrow", r"\longrightarrow": r"\rightarrow", r"\varphi": r"\phi", r"\_": "_",
     r"\varepsilon": r"\epsilon", r"\vartheta": r"\theta", r"\exponentialE": "e", r"\imaginaryI": "i", r"\colon": ":",
-    r"\differentialD": "d", r"\bullet": r"\cdot", r"\cdotp": r"\cdot", r"\equiv": "=", "≡": "=", r"\cosec": r"\csc",
+    r"\differentialD": "d", r"\bullet": r"\cdot", r"\cdotp": r"\cdot", r"\cosec": r"\csc",
     r"\lbrace": r"\{", r"\rbrace": r"\}", r"\bmod": r"\text{ mod }", r"\mod": r"\text{ mod }", r"\lor": r"\text{ or }",
     r"\vee": r"\text{ or }", r"\land": r"\text{ and }", r"\dot": r"\dot", r"\sum": r"\sum", "π": r"\pi",
 }  # fmt: skip
@@ -108,8 +110,8 @@ def _spelled(piece: str) -> list[str]:
         return [r"\sqrt", "[", unicodedata.normalize("NFKC", piece[0]), "]"]
     if piece.startswith("..."):
         return [r"\ldots"]
-    if piece[-1] in _ACCENTS and piece[0].isdigit():
-        return [_ACCENTS[piece[-1]], "{", piece[0], "}"]
+    if len(piece) == 2 and piece[1] in _ACCENTS:
+        return [_ACCENTS[piece[1]], "{", *_spelled(piece[0]), "}"]
     if (plain := unicodedata.normalize("NFKC", piece)) != piece:
         if "⁄" in plain:  # ½ and its kind
             return [r"\frac", *("{" + plain.replace("⁄", "}{") + "}")]
@@ -118,7 +120,7 @@ def _spelled(piece: str) -> list[str]:
         spellings = [spelling for character in plain for spelling in _spelled(character)]
         script = next((mark for mark, characters in _SCRIPTS.items() if piece[0] in characters), None)
         return [script, "{", *spellings, "}"] if script else spellings
-    if piece in TYPED_ONLY:
+    if piece in TYPED_ONLY or piece in ACCENTS:
         return [piece]
     symbol = builtin().find(piece) if piece.startswith("\\") or not piece.isascii() else None
     return [symbol.latex if symbol else piece]

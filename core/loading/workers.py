@@ -10,10 +10,11 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from queue import SimpleQueue
+from typing import TypeVar
 
 from inkcalc.formats.batch import Batch, Job
 
@@ -25,9 +26,15 @@ _MOST_WORKERS = 16
 """One process cannot take in the results of more."""
 _WORKER = "from inkcalc.loading.workers import serve; serve()"
 
+_Result = TypeVar("_Result")
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def worker_count() -> int:
+    return min(cores(), _MOST_WORKERS)
 
 
 def results(jobs: Iterator[Job]) -> Iterator[Batch]:
@@ -39,33 +46,34 @@ def results(jobs: Iterator[Job]) -> Iterator[Batch]:
         spent += time.perf_counter() - started
         yield batch
         if spent > max(ALONE_SECONDS, done * _WORTH_SENDING_SECONDS) and cores() > 1:
-            yield from _in_workers(jobs, min(cores(), _MOST_WORKERS))
+            yield from in_workers(jobs, worker_count(), ahead=2 * worker_count())
 
 
 def serve() -> None:
-    """A worker's life: jobs from standard input, batches to standard output, until its parent goes."""
+    """A worker's life: jobs from standard input, results to standard output, until its parent goes."""
     with suppress(EOFError, BrokenPipeError):
         while True:
             pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
             sys.stdout.buffer.flush()
 
 
-def _in_workers(jobs: Iterator[Job], count: int) -> Iterator[Batch]:
+def in_workers(jobs: Iterator[Callable[[], _Result]], count: int, ahead: int) -> Iterator[_Result]:
+    """Each job's result, in order. Up to `ahead` later jobs go on while the oldest is waited for."""
     idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
-    waiting: deque[tuple[Job, Future[Batch] | None]] = deque()
+    waiting: deque[tuple[Callable[[], _Result], Future[_Result] | None]] = deque()
 
-    def sent(job: bytes) -> Batch:
+    def sent(job: bytes) -> _Result:
         worker = idle.get()
         try:
             assert worker.stdin and worker.stdout
             worker.stdin.write(job)
             worker.stdin.flush()
-            batch: Batch = pickle.load(worker.stdout)
-            return batch
+            result: _Result = pickle.load(worker.stdout)
+            return result
         finally:
             idle.put(worker)
 
-    def oldest() -> Batch:
+    def oldest() -> _Result:
         job, future = waiting.popleft()
         with suppress(OSError, EOFError, pickle.UnpicklingError):  # its worker died: any error shows when it runs here
             if future:
@@ -73,15 +81,16 @@ def _in_workers(jobs: Iterator[Job], count: int) -> Iterator[Batch]:
         return job()
 
     with ExitStack() as stack:
-        threads = stack.enter_context(ThreadPoolExecutor(count))
-        for job in jobs:
-            if len(waiting) < count:  # only at first: the queue never gets so short again
+        threads = ThreadPoolExecutor(count)
+        stack.callback(threads.shutdown, cancel_futures=True)
+        for number, job in enumerate(jobs):
+            if number < count:
                 idle.put(_started(stack))
             try:
                 waiting.append((job, threads.submit(sent, pickle.dumps(job, pickle.HIGHEST_PROTOCOL))))
             except Exception:  # a damaged member of an archive, which the job itself will name
                 waiting.append((job, None))
-            if len(waiting) > 2 * count:
+            if len(waiting) > ahead:
                 yield oldest()
         while waiting:
             yield oldest()

@@ -10,6 +10,9 @@ from inkcalc.maths.layout import laid_out
 from inkcalc.maths.mathml import markup
 from inkcalc.maths.tree import ABOVE, BELOW, INSIDE, SUB, SUP, Piece, Row, Token
 
+COMBINING = {r"\dot": "\u0307", r"\overline": "\u0305", r"\hat": "\u0302", r"\tilde": "\u0303", r"\vec": "\u20d7"}
+"""The character that puts each accent over the one before it."""
+
 _BRACKETED = r"\([^()]*\)"
 _ONE_THING = rf"[\d.]+|[^\W\d]|{_BRACKETED}"
 _ONE_POWER = rf"(?:√?[\d.]+|√?[^\W\d]|√?{_BRACKETED}|[a-z]+{_BRACKETED}|\|[^|]*\|)(?:\^(?:{_ONE_THING}))?"
@@ -18,7 +21,8 @@ _LOOK_BACK = 24
 _BEFORE_A_TERM = "+-=(<>×·*"
 _AFTER_A_TERM = ("+", "-", "=", ")", "<", ">")
 _SPACED = ("+", "-", "=", "<", ">", r"\leq", r"\geq", r"\neq", r"\approx")
-_COMBINING = {r"\dot": "\u0307", r"\overline": "\u0305"}
+_UNRAISED = {r"\circ": "°", r"\prime": "′"}
+"""LaTeX raises these, but their characters are high already."""
 _WORD = re.compile(r"\\text\{\w+\}")
 _NAME = re.compile(r"\\(?:mathrm\{)?[a-z]{2,}\}?")
 
@@ -45,8 +49,11 @@ def _text(row: Row, airy: bool) -> str:
         else:
             out += _symbol(piece, out[-_LOOK_BACK:], following, airy)
         for mark, relation in (("_", SUB), ("^", SUP)):
-            if relation in piece.held:
-                out += mark + _script(piece.held[relation], following, airy)
+            script = piece.held.get(relation)
+            if script and relation == SUP and all(part.latex in _UNRAISED and not part.held for part in script):
+                out += "".join(_UNRAISED[part.latex] for part in script)
+            elif script is not None:
+                out += mark + _script(script, following, airy)
     return out
 
 
@@ -63,7 +70,10 @@ def _symbol(piece: Piece, before: str, following: str | None, airy: bool) -> str
         return f"nCr({','.join(_text(piece.held.get(relation, []), airy) for relation in (ABOVE, BELOW))})"
     inside = piece.held.get(INSIDE, [])
     if piece.latex in ACCENTS:
-        return "".join(digit + _COMBINING[piece.latex] for digit in _text(inside, airy))
+        shown = _text(inside, airy)
+        if len(shown) == 1 or shown.isdigit():
+            return "".join(character + COMBINING[piece.latex] for character in shown)
+        return f"{piece.latex}{{{shown}}}"
     if not piece.latex:  # braces
         if [part.latex for part in inside] == [r"\frac"] and not inside[0].held.keys() & {SUB, SUP}:
             return _fraction(replace(inside[0], held=inside[0].held | piece.held), before, following, airy)
@@ -71,8 +81,9 @@ def _symbol(piece: Piece, before: str, following: str | None, airy: bool) -> str
     glyph = glyph_of(piece.latex)
     if _WORD.fullmatch(piece.latex) and re.match(r"\w|\\text", following or ""):
         return glyph + " "
-    if _NAME.fullmatch(piece.latex) and len(glyph) > 1 and not piece.held and (following or "").isalpha():
-        return glyph + " "  # cos t
+    if _NAME.fullmatch(piece.latex) and len(glyph) > 1 and INSIDE not in piece.held:
+        lead = " " if before[-1:].isalpha() else ""  # a sin t, which is not asin t
+        return lead + glyph + (" " if not piece.held and (following or "").isalpha() else "")
     return glyph + _unit(inside, airy) if INSIDE in piece.held else glyph
 
 

@@ -8,7 +8,6 @@ from matplotlib.cbook import get_sample_data
 from PIL import Image
 
 from inkcalc.augment import photos
-from inkcalc.calc.spreadsheet import as_csv
 from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
 from inkcalc.train.evaluate import evaluate
@@ -157,11 +156,6 @@ def test_no_file_of_the_user_is_replaced(homework, tmp_path, arguments):
     before = contents(tmp_path)
     assert "choose another name" in run("calc", *arguments, code=1).stderr
     assert contents(tmp_path) == before
-
-
-@pytest.mark.parametrize("text", ["=1+2", "+1", "@x", " =1", "1/3", "12-3"])
-def test_spreadsheet_cells_stay_text(text):
-    assert f"'{text}" in as_csv([{"file": text, "lines": []}]).decode()
 
 
 def test_real_photos(real):

@@ -8,7 +8,7 @@ from inkcalc.calc.solve.algebra.patience import attempt
 from inkcalc.calc.solve.meaning import CALCULUS
 from inkcalc.calc.solve.worksheet.lines import Outcome, outcome_of
 from inkcalc.calc.solve.worksheet.sheet import Worksheet
-from inkcalc.calc.syntax.nodes import TRIGONOMETRY
+from inkcalc.calc.syntax.nodes import TRIGONOMETRY, Refusal
 from inkcalc.calc.syntax.parser import Statement, statements
 from inkcalc.maths.tree import Token
 
@@ -21,6 +21,8 @@ def answered(sheet: Worksheet, index: int, tokens: Sequence[Token]) -> Outcome:
     """The answer, and the worksheet as it is after the line. The one given is left as it was. Raises `Refusal`."""
     usual, *others = statements(tokens, sheet.argument_counts)
     made, after = outcome_of(sheet, index, usual)
+    if usual.identity and made.correct is None:
+        raise Refusal("≡ says that both sides are the same for every value, and they were not found to be")
     notes = list(usual.notes)
     for other, outcome in _other_outcomes(sheet, index, others, made.correct is False):
         if outcome and made.correct is False and outcome[0].correct:
