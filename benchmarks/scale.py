@@ -1,13 +1,17 @@
 """Start-up, and every feature at its usual size and at ten times that."""
 
+import csv
 import os
 import shutil
+import subprocess
 import sys
 import time
+import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from common import data, inkcalc, say, seconds_of, timed
+from common import COMMAND, data, inkcalc, say, seconds_of, timed
 
 from inkcalc.augment import starter
 from inkcalc.data import store
@@ -89,6 +93,38 @@ def many_readings():
             f"calc, {count:,} photos",
             inkcalc("calc", *(photos[n % len(photos)] for n in range(count)), "--csv", "a.csv"),
         )
+
+
+def one_more_stroke():
+    """Processor time for each stroke of a line that is added to a full page, on the phone page's route."""
+    from inkcalc.calc.calculator import Calculator
+    from inkcalc.cli.phone import worked_out
+
+    calculator, full, more = Calculator(), page(30), page(31)
+    worked_out(calculator, full)
+
+    def milliseconds(work):
+        started = time.process_time()
+        work()
+        return 1000 * (time.process_time() - started)
+
+    read = partial(calculator.reader.read, memory=calculator.memory)
+    again = np.median([milliseconds(partial(read, more[:end])) for end in range(len(full) + 1, len(more) + 1)])
+    afresh = milliseconds(partial(calculator.reader.read, more))
+    say("reading one more stroke on a page of 30 lines", f"{again:.0f} ms, against {afresh:.0f} ms for the whole page")
+    known = milliseconds(partial(worked_out, calculator, more))
+    say("the phone page's reply, when every line is remembered", f"{known:.0f} ms")
+
+
+def folder_of_photos():
+    """Small real photos of one line each."""
+    with zipfile.ZipFile(data("expressions/pupils.zip")) as archive:
+        for name in sorted(name for name in archive.namelist() if name.endswith(".jpg"))[:1000]:
+            archive.extract(name, "photos")
+    # The status is 1 if any photo has no writing that can be found.
+    seconds = seconds_of(partial(subprocess.run, [COMMAND, "calc", "photos"], capture_output=True))
+    files = {row["file"] for row in csv.DictReader(Path("inkcalc-answers.csv").read_text("utf-8-sig").splitlines())}
+    say(f"calc, a folder of {len(files):,} small photos", f"{seconds:.0f} s")
 
 
 def window():

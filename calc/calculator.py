@@ -6,6 +6,7 @@ from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from inkcalc.calc.answer import Answer
 from inkcalc.calc.reading import Group, Line, Reading
@@ -30,6 +31,7 @@ class Calculator:
 
     def __init__(self, model: Path | str | None = None, grouping: str = "learned", degrees: bool = False) -> None:
         self._solver, self._model, self._grouping, self.degrees = solver.shared(), model, grouping, degrees
+        self._memories: WeakKeyDictionary[Reader, BlockMemory] = WeakKeyDictionary()
 
     @cached_property
     def reader(self) -> "Reader":
@@ -37,12 +39,12 @@ class Calculator:
 
         return Reader(self._model, self._grouping)
 
-    @cached_property
+    @property
     def memory(self) -> "BlockMemory":
-        """The lines of ink that were read lately. A page that is being written is asked about after every stroke."""
+        """What the present `reader` read lately. A page that is being written is asked about after every stroke."""
         from inkcalc.calc.read.lines import BlockMemory
 
-        return BlockMemory()
+        return self._memories.setdefault(self.reader, BlockMemory())
 
     def text(self, text: str) -> list[Line]:
         """Typed input, plain or LaTeX."""

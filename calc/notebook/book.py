@@ -183,7 +183,7 @@ class Notebook:
         page = Page(tuple(tracing.strokes), traced=True)
         # Later readings of the page have only this one tracing to go by, so they are held to the vote of all.
         for line in tracing.lines:
-            if not line.unsure:
+            if not line.unsure and line.readings[0].labels:
                 page = page.with_reading(line.readings[0])
         return Opened(page, "", editable=False), tracing.lines
 

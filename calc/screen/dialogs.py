@@ -186,7 +186,7 @@ class LineDialog(Dialog):
         line, book = self._line, self._book
         strip = frame.take(area, "bottom", 6)
         facts = [line.answer.in_full, "   ".join((line.answer.bases or {}).values())]
-        facts.append("If none is right, close this and tap the symbol that was misread.")
+        facts.append("If none is right, close this and tap the symbol that was misread." if self._readings else "")
         frame.surface.set_clip(strip)
         for fact, colour in zip(facts, (theme.INK, theme.FAINT, theme.FAINT), strict=True):
             if fact:

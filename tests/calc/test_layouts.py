@@ -1,5 +1,6 @@
 """Layouts that are more than lines: frames, underlines, braces, matrices and column sums; and reading a page again."""
 
+import copy
 import csv
 import io
 import json
@@ -206,6 +207,14 @@ def test_a_correction_has_every_line_read_again(reads):
         reads.clear()
         calculator.ink(page, **words)
         assert {index for block in reads for index in block} == set(range(len(page)))
+
+
+def test_another_reader_does_not_get_the_first_ones_lines(reads):
+    calculator, page = Calculator(), written("3+5")
+    calculator.ink(page)
+    calculator.reader = copy.copy(calculator.reader)
+    calculator.ink(page)
+    assert len(reads) == 2
 
 
 def test_a_folder_is_answered_in_order_by_several_processes():
