@@ -103,6 +103,8 @@ UNREAD = {
     "a matrix": (grid("3 2", "5 4") + brackets(grid("3 2", "5 4"), "[]"), "matrix"),
     "a determinant": (grid("3 2 7", "5 -4 8", "6 2 3") + brackets(grid("3 2 7", "5 -4 8", "6 2 3"), "||"), "matrix"),
     "a binomial in a sum": (grid("5", "2") + brackets(grid("5", "2")) + at("+3", 240, 85), "matrix"),
+    "a row": (grid("3 2 7") + brackets(grid("3 2 7"), "[]"), "matrix"),
+    "cases": ([*at("4=", -400, 115), BRACE, *written("3,5<8", "7,4>3")], "cases"),
     "a column sum": (column("23", "+45"), "column sum"),
     "with its result and a carry": (column("28", "+45", result="73") + at("1", -170, -110, 0.45), "column sum"),
     "a long subtraction": (column("523", "-48", result="475"), "column sum"),
@@ -139,6 +141,13 @@ def test_the_sums_round_them_are_still_answered_in_order(calculator):
     assert shown(lines) == ["3+5", "[column sum]", "[column sum]", "7×2"]
     assert [line.answer.value for line in lines] == [8, None, None, 14]
     assert sorted(stroke for line in lines for stroke in (*line.strokes, *line.ignored)) == list(range(len(page)))
+
+
+def test_a_bar_over_a_digit_does_not_underline_the_line_above(calculator):
+    strokes = [*written("3+5=8"), *at("2÷6=0.3", -150, 190)]
+    left, top, right, _ = bounds(strokes[-1:])
+    strokes.append(path((left - 5, top - 20), (right + 5, top - 20)))
+    assert any(len(strokes) - 1 in line.strokes or line.passed_over for line in calculator.ink(strokes))
 
 
 def test_a_ringed_number_before_a_sum_is_its_number(calculator):

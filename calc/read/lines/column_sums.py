@@ -152,11 +152,8 @@ class _Column:
         top, bottom = float(np.median(ink.top[level])), float(np.median(ink.bottom[level]))
         reach = np.where(ink.height > _DIGIT * self._digit, margin / 2, margin)
         band = np.flatnonzero(free & ~self._wide & (ink.y > top - reach) & (ink.y < bottom + reach))
-        lefts, rights = (
-            np.append(ink.left[band], ink.left[self._rule]),
-            np.append(ink.right[band], ink.right[self._rule]),
-        )
-        joined = runs(lefts, rights, _SIDE_GAP * self._digit)
+        with_the_rule = np.append(band, self._rule)
+        joined = runs(ink.left[with_the_rule], ink.right[with_the_rule], _SIDE_GAP * self._digit)
         own[band[joined[:-1] == joined[-1]]] = True
         if not 0 < own.sum() <= limits.LINE_STROKES:
             return None

@@ -98,9 +98,8 @@ def _has_rows(line: Line, symbols: Extents, inside: Mask, height: float) -> bool
         return False
     for upper in entries.tolist():
         touching = _TOUCHING * np.minimum(symbols.height, symbols.height[upper])
-        under = (symbols.y > symbols.y[upper] + _LEAST_PITCH * height) & (
-            symbols.top > symbols.bottom[upper] - touching
-        )
+        under = symbols.y > symbols.y[upper] + _LEAST_PITCH * height
+        under &= symbols.top > symbols.bottom[upper] - touching
         for lower in entries[under[entries]].tolist():
             if _are_stacked(upper, lower, symbols, inside) and _are_unjoined(upper, lower, symbols, inside, bars):
                 return True

@@ -14,6 +14,7 @@ _CLEAR = 0.06  # the least gap between the two; the foot of a 1 is nearer
 _SPECK = 0.2  # smaller ink is no symbol to underline
 _ABOVE = 1.0  # the most gap to what is underlined
 _BELOW = 2.5  # the most gap to a denominator
+_ACCENT_GAP = 0.5  # the most from a bar to the repeating digits or the letter under it
 _BESIDE = 1.5  # the most gap from a minus or a fraction bar to the next symbol on its level
 _PLAY = 0.15  # between things that are level
 _COVERED = 0.35  # the least share of it that has writing above
@@ -74,6 +75,9 @@ def _is_an_underline(stroke: int, boxes: Floats, line: Line, symbols: Extents, u
     under = upright & (gaps < _PLAY) & (symbols.y > top) & (symbols.top < bottom + _BELOW * unit) & ~over
     if not under.any():
         return True
+    gap_under = symbols.top[under].min() - level
+    if gap_under < min(gap_over, _ACCENT_GAP * unit):
+        return False
     # It may be a fraction bar. But a numerator is no equation, and a denominator stands near and within its bar.
     row_over, row_under = (_row_of(symbols, some) & (gaps < _BESIDE) for some in (over, under))
     comparing = labelled(line, *COMPARING)
@@ -81,7 +85,7 @@ def _is_an_underline(stroke: int, boxes: Floats, line: Line, symbols: Extents, u
         return True
     if (comparing & row_over).any() and (comparing & row_under).any():
         return True
-    is_far = symbols.top[under].min() - level > max(_NEXT_LINE * unit, _NEXT_LINE_RATIO * gap_over)
+    is_far = gap_under > max(_NEXT_LINE * unit, _NEXT_LINE_RATIO * gap_over)
     is_a_line = (row_under & outside).any() or _share_spanned(symbols, under, left, right) > _FULL_ROW
     starts_with_it = symbols.left[under].min() < left + unit
     return bool(is_far and (is_a_line or starts_with_it) and not (outside & ~row_over & ~row_under).any())
