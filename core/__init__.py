@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from inkcalc.errors import InkcalcError
     from inkcalc.loading import load
     from inkcalc.model import Model
+    from inkcalc.train.advice import advise
     from inkcalc.train.audit import audit
-    from inkcalc.train.evaluate import evaluate
+    from inkcalc.train.evaluate import compare, evaluate
     from inkcalc.train.export import export
     from inkcalc.train.training import Plan
     from inkcalc.train.training import train as train_model
@@ -28,8 +29,9 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 
 __all__ = [
-    "Augmenter", "Calculator", "Dataset", "InkcalcError", "Model", "Plan", "Settings", "__version__", "audit",
-    "batches", "evaluate", "export", "grow", "load", "merge", "synthesise", "train_model", "withdraw",
+    "Augmenter", "Calculator", "Dataset", "InkcalcError", "Model", "Plan", "Settings", "__version__", "advise",
+    "audit", "batches", "compare", "evaluate", "export", "grow", "load", "merge", "synthesise", "train_model",
+    "withdraw",
 ]  # fmt: skip
 
 _HOMES = {
@@ -40,8 +42,10 @@ _HOMES = {
     "Model": "model:Model",
     "Plan": "train.training:Plan",
     "Settings": "augment.settings:Settings",
+    "advise": "train.advice:advise",
     "audit": "train.audit:audit",
     "batches": "augment.bitmaps:batches",
+    "compare": "train.evaluate:compare",
     "evaluate": "train.evaluate:evaluate",
     "export": "train.export:export",
     "grow": "augment.grow:grow",

@@ -38,7 +38,8 @@ try:
         tf.config.list_physical_devices()  # looking for a GPU is the other noisy moment
 except ModuleNotFoundError as error:
     raise InkcalcError(
-        "training needs TensorFlow: install inkcalc with its train extra (in a clone: pip install '.[train]')"
+        "this needs TensorFlow: install inkcalc with its train extra (in a clone: pip install '.[train]'). "
+        "`inkcalc train --recipe instant` does without it"
     ) from error
 
 __all__ = ["export_onnx", "keras", "seed_keras", "tf"]

@@ -8,9 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from inkcalc.augment import starter
-from inkcalc.augment.bitmaps import Augmenter
-from inkcalc.calc.read.reader import Reader
-from inkcalc.collector.importing.sources import read_source
 from inkcalc.data import splits
 from inkcalc.data.dataset import PARTS, Dataset, Sample
 from inkcalc.loading import load
@@ -54,6 +51,9 @@ def own_samples(paths: Sequence[Path], cut_expressions: bool, progress: Progress
     With `cut_expressions`, the shipped reader cuts InkML that has a truth but no stroke groups into its symbols.
     """
     if cut_expressions:
+        from inkcalc.calc.read.reader import Reader
+        from inkcalc.collector.importing.sources import read_source
+
         align = Reader().align
         parts = [read_source(path, progress, variants=True, class_from="", y_up=False, align=align) for path in paths]
         for path, part in zip(paths, parts, strict=True):
@@ -77,6 +77,8 @@ def synthetic(data: Dataset, every_glyph: bool, seed: int) -> Dataset:
     MNIST was written on paper, and in America. With its digits alone, a network learns that whatever a pen drew on a
     screen is no digit.
     """
+    from inkcalc.augment.bitmaps import Augmenter  # the instant recipe has no time for Numba's import
+
     present = set(data.classes)
     wanted = [digit for digit in DIGITS if digit in present]
     if every_glyph:

@@ -1,14 +1,13 @@
 """Measuring a network on held-out samples before it learns from them too."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from inkcalc.data.dataset import Sample
 from inkcalc.train import headline
+from inkcalc.train.classifier.learner import Learner
 from inkcalc.train.corpus import MNIST, Division, is_own
 from inkcalc.train.scoring import Scored, score
-
-if TYPE_CHECKING:
-    from inkcalc.train.classifier.learner import Learner
 
 
 @dataclass
@@ -46,27 +45,31 @@ class Measured:
         return figures
 
 
-def learn_and_measure(learner: "Learner", parts: Division) -> Measured:
+def learn_and_measure(learner: Learner, parts: Division) -> Measured:
     """Train `learner`. Samples that it ends by learning from are scored just before; the rest, at the end."""
     reserved = {(sample.source, sample.file) for sample in parts.reserved.samples}
     borrowed = parts.held_out.where(lambda sample: (sample.source, sample.file) not in reserved)
-    early = late = None
+    early = None
     if len(borrowed):
         learner.learn(parts.first, borrowed, final=False)
         early = score(borrowed, learner, narrow=False)
     learner.learn(parts.final, parts.reserved.where(lambda sample: sample.split == "val"), final=True)
-    if len(parts.reserved):
-        late = score(parts.reserved, learner, narrow=False)
+    digits, others = parts.reserved.where(_tests_mnist), parts.reserved.where(lambda sample: not _tests_mnist(sample))
+    mnist = score(digits, learner) if len(digits) else None
+    late = score(others, learner, narrow=False) if len(others) else None
 
     own, by_saved_model = _of_user(late), True
     if not (own and any(sample.split == "test" for sample in own.data.samples)) and _of_user(early):
         own, by_saved_model = _of_user(early), False
     seen = {sample.writer for sample in (parts.final if by_saved_model else parts.first).where(is_own).samples}
     strangers = bool(own and all(sample.writer and sample.writer not in seen for sample in own.data.samples))
-    digits = parts.reserved.where(lambda sample: sample.source == MNIST and sample.split == "test")
-    mnist = score(digits, learner) if len(digits) else None
-    every = Scored.joined([scored for scored in (early, late) if scored]) if early or late else None
+    scored = [part for part in (early, late, mnist and mnist.among_all()) if part]
+    every = Scored.joined(scored) if scored else None
     return Measured(own, by_saved_model, strangers, mnist, every, parts.final.where(is_own).classes)
+
+
+def _tests_mnist(sample: Sample) -> bool:
+    return sample.source == MNIST and sample.split == "test"
 
 
 def _of_user(scored: Scored | None) -> Scored | None:

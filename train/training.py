@@ -1,12 +1,14 @@
 """From class folders to a model folder."""
 
+import logging
 import shutil
 import time
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,21 +18,26 @@ from inkcalc.data.dataset import Dataset, Skipped
 from inkcalc.disk.files import staged
 from inkcalc.disk.outputs import require_free
 from inkcalc.errors import InkcalcError
+from inkcalc.model import backbone
+from inkcalc.model.instant import INSTANT
 from inkcalc.progress import Progress, silent
+from inkcalc.symbols import TABLE_FILE
 from inkcalc.train import corpus, measuring
 from inkcalc.train.classifier import mnist
+from inkcalc.train.classifier.learner import Learner
+from inkcalc.train.classifier.solving import Solving, useful
 from inkcalc.train.reports import pages
 from inkcalc.train.scoring import drawings_digest, score
-
-if TYPE_CHECKING:
-    from inkcalc.train.classifier.learner import Learner
 
 REPORT = "report.html"
 
 
 @dataclass(frozen=True)
 class Plan:
-    """How to train. `mnist` is a folder of IDX files or an mnist.npz; None downloads it, and False leaves it out."""
+    """How to train. `mnist` is a folder of IDX files or an mnist.npz; None downloads it, and False leaves it out.
+
+    The instant recipe has its digits with it, so there only False makes a difference.
+    """
 
     recipe: str = "default"
     epochs: float | None = None
@@ -68,10 +75,13 @@ def train(
     paths = [Path(sources)] if isinstance(sources, Path | str) else [Path(source) for source in sources]
     out, plan = Path(out), plan or Plan()
     require_free(out, *paths)
-    base = model.named(plan.start) if plan.start else None
+    base = model.Model(plan.start) if plan.start else None
     own = corpus.own_samples(paths, bool(plan.reader_steps), progress)
     on_skipped(own.skipped)
-    run = _Run(plan, own, base, progress)
+    plan = replace(plan, recipe=str(base.facts.get("recipe")) if base else plan.recipe.lower())
+    run = (_InstantRun if plan.recipe == INSTANT else _KerasRun)(plan, own, base, progress)
+    if len(run.classes) < 2:
+        raise InkcalcError("training needs at least two classes")
 
     with staged(out, resume=True) as stage:
         work = _checkpoint_folder(stage, repr(run.facts()))
@@ -81,13 +91,15 @@ def train(
         learner = run.learner(len(parts.final) - len(run.extra), work)
         measured = measuring.learn_and_measure(learner, parts)
         facts = run.facts() | {
-            "prior": (learner.prior / learner.prior.sum()).tolist(),
             "training_seconds": round(time.perf_counter() - started, 1),
-            "data": Counter(sample.source for sample in parts.final.samples),
+            "data": Counter(sample.source for sample in run.used(parts.final).samples),
             "skipped": len(own.skipped),
             "scores": measured.figures() | ({"folds": folds} if folds else {}),
         }
-        run.save(learner, parts.final, stage, facts)
+        facts |= learner.save(stage, parts.final)
+        model.write_manifest(stage / model.MANIFEST, **facts)
+        if additions := run.data.table.additions():
+            (stage / TABLE_FILE).write_bytes(additions)
         run.add_reader(paths, parts.final, stage, work)
         page = pages.training(out.resolve().name, facts, learner.curve, measured.own, own.skipped)
         (stage / REPORT).write_text(page, "utf-8")
@@ -95,34 +107,26 @@ def train(
     return model.Model(out)
 
 
-class _Run:
-    """A plan applied to its data. TensorFlow is imported here, once the user's own mistakes have been ruled out."""
+class _Run(ABC):
+    """A plan applied to its data. `extra` is only ever learned from."""
 
     def __init__(self, plan: Plan, own: Dataset, base: model.Model | None, progress: Progress) -> None:
-        from inkcalc.train.classifier.recipes import recipe_named
-
-        name = str(base.facts.get("recipe")) if base else plan.recipe.lower()
-        recipe = recipe_named(name)
-        self.plan = replace(plan, recipe=name, epochs=plan.epochs or recipe.epochs)
-        self.recipe = replace(recipe, epochs=plan.epochs or recipe.epochs)
-        self.own, self.base, self.progress = own, base, progress
-        self.data, self.extra = own, own.take([])
+        self.plan, self.own, self.base, self.progress = plan, own, base, progress
+        self.data, self.extra, self.classes = own, own.take([]), own.classes
         if base:
             own.table = base.table.extended(own.table.additions())
             self.classes = base.classes + [label for label in own.classes if label not in base.classes]
-        else:
-            if plan.mnist is not False:
-                self.data = Dataset.joined([own, mnist.load(plan.mnist or None, progress)])
-            if not recipe.classic:
-                self.extra = corpus.synthetic(self.data, bool(plan.reader_steps), plan.seed)
-            self.classes = self.data.table.ordered([*self.data.classes, *self.extra.classes])
-        if len(self.classes) < 2:
-            raise InkcalcError("training needs at least two classes")
+
+    @abstractmethod
+    def learner(self, samples: int, work: Path) -> Learner:
+        """A learner whose epoch is `samples` long, and whose checkpoints go into the folder `work`."""
+
+    def used(self, taught: Dataset) -> Dataset:
+        """What a learner takes of `taught`."""
+        return taught
 
     def facts(self) -> dict[str, Any]:
         """What it takes to repeat the run. A model gets shared, so of a path only the last name is kept."""
-        from inkcalc.train.backend import tf
-
         settings = asdict(self.plan)
         for name in ("mnist", "start"):
             if isinstance(settings[name], Path | str):
@@ -133,19 +137,10 @@ class _Run:
             "seed": self.plan.seed,
             "adapted": bool(self.base),
             "version": __version__,
-            "tensorflow": tf.__version__,
             "settings": settings,
             "fingerprint": self.data.fingerprint(),
             "drawings": drawings_digest(self.own),
         }
-
-    def learner(self, samples: int, work: Path) -> "Learner":
-        from inkcalc.train.classifier.adapt import Adapting
-        from inkcalc.train.classifier.fit import Fitting
-
-        if self.base:
-            return Adapting(self.base, self.recipe, self.classes, self.plan.seed, self.progress)
-        return Fitting(self.recipe, self.classes, samples, self.plan.seed, work, self.progress)
 
     def cross_validate(self, work: Path) -> list[float]:
         """The accuracy on each fold of the user's samples, of a network that has learned from the other folds."""
@@ -162,12 +157,6 @@ class _Run:
             accuracies.append(score(held_out, learner, narrow=False).accuracy)
         return accuracies
 
-    def save(self, learner: "Learner", taught: Dataset, folder: Path, facts: dict[str, Any]) -> None:
-        from inkcalc.train.classifier import adapt, saving
-
-        saving.save(learner.network, folder, self.data.table, facts)
-        adapt.remember(folder, taught, self.base)
-
     def add_reader(self, paths: Sequence[Path], taught: Dataset, folder: Path, work: Path) -> None:
         """Train the networks that group and place strokes if the plan says so, or else keep the base model's."""
         plan, base = self.plan, self.base
@@ -177,6 +166,56 @@ class _Run:
             train_reader(paths, taught, folder / model.READER, work, plan.reader_steps, plan.seed, base, self.progress)
         elif base and (base.folder / model.READER).is_dir():
             shutil.copytree(base.folder / model.READER, folder / model.READER, dirs_exist_ok=True)
+
+
+class _InstantRun(_Run):
+    """A new instant model is the backbone's own adapted to the data, with or without its digits."""
+
+    def __init__(self, plan: Plan, own: Dataset, base: model.Model | None, progress: Progress) -> None:
+        if plan.epochs or plan.reader_steps:
+            raise InkcalcError("an instant model is solved in one step: it has no epochs, and trains no reader")
+        super().__init__(plan, own, base, progress)
+        self._start, self._keep = base or backbone.digit_model(), bool(base) or plan.mnist is not False
+        if self._keep and not base:
+            self.classes = own.table.ordered([*own.classes, *self._start.classes])
+        if isinstance(plan.mnist, Path | str):
+            logging.getLogger("inkcalc").info("%s is not read: an instant model has its digits with it", plan.mnist)
+
+    def learner(self, samples: int, work: Path) -> Learner:
+        return Solving(self._start, self._keep, self.classes, self.progress)
+
+    def used(self, taught: Dataset) -> Dataset:
+        return useful(taught)
+
+
+class _KerasRun(_Run):
+    """TensorFlow is imported here, once the user's own mistakes have been ruled out."""
+
+    def __init__(self, plan: Plan, own: Dataset, base: model.Model | None, progress: Progress) -> None:
+        from inkcalc.train.classifier.recipes import recipe_named
+
+        recipe = recipe_named(plan.recipe)
+        self._recipe = replace(recipe, epochs=plan.epochs or recipe.epochs)
+        super().__init__(replace(plan, epochs=self._recipe.epochs), own, base, progress)
+        if not base:
+            if plan.mnist is not False:
+                self.data = Dataset.joined([own, mnist.load(plan.mnist or None, progress)])
+            if not recipe.classic:
+                self.extra = corpus.synthetic(self.data, bool(plan.reader_steps), plan.seed)
+            self.classes = self.data.table.ordered([*self.data.classes, *self.extra.classes])
+
+    def facts(self) -> dict[str, Any]:
+        from inkcalc.train.backend import tf
+
+        return super().facts() | {"tensorflow": tf.__version__}
+
+    def learner(self, samples: int, work: Path) -> Learner:
+        from inkcalc.train.classifier.adapt import Adapting
+        from inkcalc.train.classifier.fit import Fitting
+
+        if self.base:
+            return Adapting(self.base, self._recipe, self.classes, self.plan.seed, self.progress)
+        return Fitting(self._recipe, self.classes, samples, self.plan.seed, work, self.progress)
 
 
 def _checkpoint_folder(stage: Path, run: str) -> Path:

@@ -51,7 +51,7 @@ class Networks:
     """With a `folder`, that model names the symbols. The shipped networks group and place them, if it has none."""
 
     def __init__(self, folder: Path | str | None) -> None:
-        self.model = model.named(folder or "shipped")
+        self.model = model.Model(folder) if folder else model.shipped()
         self.table = self.model.table
         self._namer: model.Model | Head = self.model
         self.bitmap_only = not (self.model.folder / model.READER).is_dir()

@@ -1,6 +1,6 @@
 """A model folder: its manifest, its networks as ONNX, and the Keras weights to train on from.
 
-May import: the core's own modules, `disk`, `data` and `formats`.
+May import: the core's own modules, `disk`, `formats` and `loading`.
 """
 
 import json
@@ -14,9 +14,13 @@ import numpy as np
 
 from inkcalc import limits
 from inkcalc.bitmap import SIZE, Pixels
-from inkcalc.disk.entries import read_file
+from inkcalc.disk.entries import read_file, single
 from inkcalc.disk.files import write_whole
 from inkcalc.errors import InkcalcError
+from inkcalc.formats import pictures
+from inkcalc.loading import items
+from inkcalc.model.certainty import FOREIGN, Certainty, Prediction
+from inkcalc.model.memory import MEMORY, Memory
 from inkcalc.strokes import Floats
 from inkcalc.symbols import decoded, folder_name, table_of
 
@@ -27,6 +31,7 @@ WEIGHTS = "symbols.weights.h5"
 READER = "reader"
 """The subfolder of a model that can also group and place strokes."""
 SHIPPED = Path(__file__).parent.with_name("shipped")
+BACKBONE = SHIPPED / "backbone"
 
 _BATCH = 256
 
@@ -71,6 +76,28 @@ class Model:
     def _network(self) -> Network:
         return Network(self.folder / NETWORK)
 
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory.load(self.folder, len(self.classes))
+
+    @cached_property
+    def _certainty(self) -> Certainty:
+        with np.load(BACKBONE / FOREIGN) as saved:
+            scores, features = self.look(saved["images"])
+        if features.shape[1:] != self.memory.means.shape[1:]:
+            raise InkcalcError(f"{self.folder / MEMORY} is not that of its model's network")
+        return Certainty(self.classes, self.memory, scores, features)
+
+    def predict(self, drawing: Any) -> Prediction:
+        """Name one symbol: a list of strokes, a picture file, a Pillow picture, or an array of any size and range."""
+        if isinstance(drawing, Path | str):
+            drawing = pictures.grey_pages(single(Path(drawing)).read())[0]
+        return self.predict_bitmaps(items.bitmap_of(drawing)[0][None])[0]
+
+    def predict_bitmaps(self, images: Pixels) -> list[Prediction]:
+        """`predict`, for many bitmaps at once."""
+        return self._certainty.predictions(*self.look(images))
+
     def scores(self, images: Pixels) -> Floats:
         """Log-probabilities, shape (images, classes)."""
         return np.concatenate([scores for scores, _ in self._outputs(images)])
@@ -97,11 +124,6 @@ class Model:
 def shipped() -> Model:
     """The model that comes with inkcalc."""
     return Model(SHIPPED)
-
-
-def named(name: Path | str) -> Model:
-    """The model in that folder; "shipped" names the one that comes with inkcalc."""
-    return shipped() if name == "shipped" else Model(name)
 
 
 def inputs_of(images: Pixels) -> Floats:

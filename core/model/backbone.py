@@ -1,13 +1,20 @@
-"""The backbone: a shipped network that describes any handwritten symbol, so that a head can learn it from a few."""
+"""The backbone: a shipped network that describes any handwritten symbol, so that a head can learn it from a few.
 
-import numpy as np
+It ships as an instant model of the ten digits, and every other instant model is that one with another head.
+"""
 
-from inkcalc import model
+from functools import cache
+
 from inkcalc.bitmap import Pixels
+from inkcalc.model import BACKBONE, Model
 from inkcalc.strokes import Floats
 
 
+@cache
+def digit_model() -> Model:
+    return Model(BACKBONE)
+
+
 def features(images: Pixels) -> Floats:
-    """From bitmaps, shape (images, 28, 28), to shape (images, features). Each depends on its own bitmap alone."""
-    found = model.shipped().look(images)[1]
-    return np.asarray(found / np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-9))
+    """From bitmaps, shape (images, 28, 28), to rows of length 1, shape (images, features)."""
+    return digit_model().look(images)[1]

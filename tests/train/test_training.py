@@ -194,4 +194,4 @@ def test_a_model_from_a_newer_inkcalc_is_named_as_such(tmp_path):
 
 
 def test_the_shipped_models_are_small():
-    assert sum(path.stat().st_size for path in model.SHIPPED.rglob("*")) < 15_000_000
+    assert sum(path.stat().st_size for path in model.SHIPPED.rglob("*")) < 25_000_000

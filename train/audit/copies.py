@@ -8,8 +8,8 @@ import numpy as np
 
 from inkcalc import bitmap
 from inkcalc.bitmap import Pixels
+from inkcalc.model.certainty import unit_rows
 from inkcalc.strokes import Floats, Ints
-from inkcalc.train.audit.opinions import unit_rows
 
 _NEAR_DUPLICATE = 0.12
 """The difference between two bitmaps, as a share of one's ink, under which they count as copies."""

@@ -8,6 +8,7 @@ from inkcalc import bitmap
 from inkcalc.bitmap import Pixels
 from inkcalc.data.dataset import Dataset
 from inkcalc.model import shipped
+from inkcalc.model.certainty import unit_rows
 from inkcalc.strokes import Floats, Ints
 
 _REFERENCES = 6000
@@ -62,11 +63,6 @@ def opinions_of(data: Dataset, labels: Ints) -> Opinions:
         belief[rows, own] = -1
         rival[some], doubt[some] = belief.argmax(1), (1 + belief.max(1).clip(0) - in_own) / 2
     return Opinions(rival, doubt, _oddness(ink, labels, nearest, unsure, is_dot))
-
-
-def unit_rows(rows: Floats) -> Floats:
-    """Shape (samples, features), with each row scaled to length 1."""
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9), np.float32)
 
 
 class _Panel:

@@ -1,13 +1,10 @@
-"""Adapting a trained network to one hand without the data that it was trained on.
+"""Adapting a trained Keras network to one hand without the data that it was trained on.
 
 Only the last layer changes. Each model keeps the mean and spread of every class in the layer before it,
 and points drawn from those stand in for the old data, so that nothing is forgotten.
 """
 
-import math
-import zipfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,17 +12,14 @@ import numpy as np
 from inkcalc import model, seeds
 from inkcalc.augment.bitmaps import Augmenter
 from inkcalc.data.dataset import Dataset
-from inkcalc.errors import InkcalcError
+from inkcalc.model.memory import Memory
 from inkcalc.progress import Progress
-from inkcalc.strokes import Floats
 from inkcalc.train.backend import keras, tf
-from inkcalc.train.classifier.learner import Learner
+from inkcalc.train.classifier.keras_learner import KerasLearner
 from inkcalc.train.classifier.recipes import Recipe
+from inkcalc.train.classifier.saving import keras_network
 from inkcalc.train.loop import Batch, Loop, cosine
 
-MEMORY = "features.npz"
-
-_REMEMBERED = 100
 _VARIANTS = 20_000
 _STEPS = 600
 _BATCH = 256
@@ -36,23 +30,7 @@ _REPLAY = 3.0
 """How much keeping the old answers counts beside learning the new."""
 
 
-def remember(folder: Path, taught: Dataset, base: model.Model | None) -> None:
-    """Store each class's mean, and the spread that classes share, beside the model."""
-    made = model.Model(folder)
-    labels = taught.labels(made.classes)
-    order = np.random.default_rng(0).permutation(len(labels))
-    chosen = np.concatenate([order[labels[order] == label][:_REMEMBERED] for label in np.unique(labels)])
-    features, labels = made.look(taught.images[chosen])[1], labels[chosen]
-    means = np.zeros((len(made.classes), features.shape[1]), np.float32)
-    np.add.at(means, labels, features / np.bincount(labels)[labels, None])
-    _, sizes, directions = np.linalg.svd((features - means[labels]) / math.sqrt(len(labels)), full_matrices=False)
-    spread = sizes[:, None] * directions
-    if base:
-        means[: len(base.classes)], spread = _memory(base)
-    np.savez(folder / MEMORY, means=means.astype(np.float16), spread=spread.astype(np.float16))
-
-
-class Adapting(Learner):
+class Adapting(KerasLearner):
     """`classes` starts with the base model's. Each `learn` starts again from the base: it takes only seconds."""
 
     def __init__(self, base: model.Model, recipe: Recipe, classes: list[str], seed: int, progress: Progress) -> None:
@@ -60,12 +38,7 @@ class Adapting(Learner):
         self._base, self._seed, self._progress = base, seed, progress
         self._added = len(classes) - len(base.classes)
         self.prior = np.pad(base.prior, (0, self._added), "median")
-        old = recipe.network(len(base.classes))
-        try:
-            old.load_weights(base.folder / model.WEIGHTS)
-        except (OSError, ValueError, KeyError) as error:
-            raise InkcalcError(f"{base.folder / model.WEIGHTS} is missing or damaged") from error
-        *self._body, self._kernel, self._bias = old.get_weights()
+        *self._body, self._kernel, self._bias = keras_network(base).get_weights()
         self._head = self.network.get_layer("classes")
 
     def learn(self, taught: Dataset, watched: Dataset, final: bool) -> None:
@@ -77,6 +50,10 @@ class Adapting(Learner):
         loop.run(lambda done: self._batches(taught), self._progress, validation_loss=lambda: self.loss_on(watched))
         self.curve = [[step * _BATCH / _VARIANTS, *losses] for step, *losses in loop.history]
 
+    def _memory(self, taught: Dataset) -> Memory:
+        old = self._base.memory
+        return Memory(np.concatenate([old.means, super()._memory(taught).means[len(old.means) :]]), old.spread)
+
     def _batches(self, taught: Dataset) -> Iterator[Batch]:
         """The features of variants of the new samples, beside points drawn from the memory of the old classes."""
         rng, labels = seeds.generator(self._seed), taught.labels(self.classes)
@@ -84,7 +61,7 @@ class Adapting(Learner):
         parents = rng.choice(len(taught), _VARIANTS, p=chances / chances.sum())
         # The model is to read this very hand, so the variants run from faithful to as free as usual.
         variants = Augmenter(taught, seed=self._seed).variants(parents, strength=rng.random(_VARIANTS))
-        features, (means, spread) = self._base.look(variants)[1], _memory(self._base)
+        features, means, spread = self._base.look(variants)[1], self._base.memory.means, self._base.memory.spread
         while True:
             some = rng.integers(_VARIANTS, size=_BATCH)
             scatter = rng.standard_normal((2 * _BATCH, len(spread)), np.float32) @ spread
@@ -96,11 +73,3 @@ class Adapting(Learner):
         new = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(batch["labels"], self._head(batch["seen"])))
         old = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(old_answers, self._head(batch["recalled"])))
         return new + _REPLAY * old, new
-
-
-def _memory(base: model.Model) -> tuple[Floats, Floats]:
-    try:
-        with np.load(base.folder / MEMORY, allow_pickle=False) as saved:
-            return saved["means"].astype(np.float32), saved["spread"].astype(np.float32)
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise InkcalcError(f"{base.folder / MEMORY} is missing or damaged") from error

@@ -15,9 +15,10 @@ from inkcalc.data.dataset import Dataset
 from inkcalc.model import inputs_of
 from inkcalc.progress import Progress
 from inkcalc.strokes import Floats, Ints
+from inkcalc.train import checkpoint
 from inkcalc.train.backend import seed_keras, tf
-from inkcalc.train.classifier.learner import Learner
-from inkcalc.train.classifier.recipes import Recipe
+from inkcalc.train.classifier.keras_learner import KerasLearner
+from inkcalc.train.classifier.recipes import Recipe, below_classes
 from inkcalc.train.classifier.warp import warped
 from inkcalc.train.corpus import is_own
 from inkcalc.train.loop import Batch, Loop
@@ -25,8 +26,6 @@ from inkcalc.train.loop import Batch, Loop
 _MEASURED_AT = 0.75
 """The share of the steps after which the held-out samples are scored, and then learned from as well."""
 _CURVE_SAMPLES = 512
-_LEAST_EPOCH = 75
-"""Steps. An epoch of a tiny set would be too short to learn anything in."""
 _SMOOTHING = 0.03
 _FADING_SHARE = 0.15
 _FADED = 0.3
@@ -40,7 +39,7 @@ _VARIANT_SHAPING = 0.3
 """A stored variant's shape has been varied already."""
 
 
-class Fitting(Learner):
+class Fitting(KerasLearner):
     """An epoch is `samples` long. Checkpoints go into the folder `work`, and a later run carries on from them."""
 
     def __init__(
@@ -48,8 +47,10 @@ class Fitting(Learner):
     ) -> None:
         seed_keras(seed)
         self.classes, self.network = classes, recipe.network(len(classes))
+        if recipe.start:
+            checkpoint.restore(recipe.start, below_classes(self.network))
         self._recipe, self._seed, self._work, self._progress = recipe, seed, work, progress
-        steps = math.ceil(recipe.epochs * max(samples / recipe.batch, 1 if recipe.classic else _LEAST_EPOCH))
+        steps = math.ceil(recipe.epochs * max(samples / recipe.batch, recipe.least_epoch))
         shapes: dict[str, tuple[int | None, ...]] = {"pixels": (None, SIZE, SIZE, 1), "labels": (None,)}
         self._loop = Loop("Training", self.network, recipe.optimizer(), self._loss, shapes, recipe.rate, steps)
 

@@ -2,13 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from inkcalc.bitmap import SIZE
 from inkcalc.errors import InkcalcError
+from inkcalc.model import BACKBONE
+from inkcalc.model.instant import INSTANT
 from inkcalc.train.backend import keras
 from inkcalc.train.classifier.muon import Muon
 from inkcalc.train.loop import cosine
+
+SMALL_BACKBONE = "small.npz"
+"""The default recipe's network, taught as the backbone is. The backbone itself is too slow and large to train on."""
 
 layers = keras.layers
 
@@ -22,8 +28,12 @@ class Recipe:
     rate: Callable[[float], float]
     epochs: float
     batch: int
+    least_epoch: int = 1
+    """Steps. An epoch of a tiny set would be too short to learn anything in."""
     classic: bool = False
     """A classic sees the samples as they are: no augmentation, balancing, pen digits or label smoothing."""
+    start: Path | None = None
+    """The weights that the layers before the last start from, in place of random ones."""
 
     def network(self, classes: int) -> Any:
         """A Keras model from pixels to (logits, features)."""
@@ -31,6 +41,11 @@ class Recipe:
         for layer in self.body():
             features = layer(features)
         return keras.Model(pixels, [layers.Dense(classes, name="classes")(features), features])
+
+
+def below_classes(network: Any) -> list[Any]:
+    """The variables of a recipe's network, but for its last layer's kernel and bias."""
+    return list(network.weights[:-2])
 
 
 def _strided(*convolutions: tuple[int, int, int, str], dense: int) -> list[Any]:
@@ -91,8 +106,8 @@ def _best() -> list[Any]:
 
 
 RECIPES = {
-    "default": Recipe(_default, Muon, cosine(1.2e-2, warm_up=0.04), 4, 256),
-    "best": Recipe(_best, _adam_w, cosine(4e-3, warm_up=0.08), 30, 128),
+    "default": Recipe(_default, Muon, cosine(8e-3, warm_up=0.04), 2, 256, 150, start=BACKBONE / SMALL_BACKBONE),
+    "best": Recipe(_best, _adam_w, cosine(4e-3, warm_up=0.08), 30, 128, 75),
     "lenet": Recipe(_lenet, keras.optimizers.Adam, _keras_rate, 3, 64, classic=True),
     "small-cnn": Recipe(_small_cnn, keras.optimizers.RMSprop, _keras_rate, 5, 64, classic=True),
     "deep-cnn": Recipe(_deep_cnn, keras.optimizers.Adam, _keras_rate, 5, 128, classic=True),
@@ -101,5 +116,5 @@ RECIPES = {
 
 def recipe_named(name: object) -> Recipe:
     if (recipe := RECIPES.get(str(name).lower().replace("_", "-"))) is None:
-        raise InkcalcError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")
+        raise InkcalcError(f"there is no recipe {name!r}; choose from {', '.join([INSTANT, *RECIPES])}")
     return recipe

@@ -26,10 +26,12 @@ _SHEAR = 0.2
 _ELASTIC = 0.7
 _SCALE = 0.12
 _SHIFT = 1.2
-_PEN_WIDTH, _PEN_RANGE = 2.4, 1.4
+_PEN_WIDTH, _PEN_RANGE = 2.4, 1.6
 """Pixels. Each pen is brought to a width in this range, whatever it was: MNIST's are wider than a screen's."""
-_OWN_PEN_SHARE = 0.15
+_OWN_PEN_SHARE = 0.1
 _SHARPENING = 0.25
+_SHARPENED_SHARE = 0.5
+"""The others stay as faint as narrowing has left them."""
 _NOISE = 0.1
 _BLUR = 0.3
 """The most that a pixel gives to each neighbour: about a Gaussian of 0.8 pixels."""
@@ -122,10 +124,13 @@ def _change_pen(values: Array, pixels: np.float32, between: Array) -> None:
     first, second = min(abs(pixels), F(1)), min(max(abs(pixels) - F(1), F(0)), F(1))
     own, _, right, _, down = _cross(values)
     middle, left, _, up, _ = _cross(between)
+    down_right, up_left = down[1:], between[_FIRST - _ROW - 1 :]
     for i in range(_COUNT):
-        middle[i] = own[i] + first * (sign * max(sign * own[i], sign * right[i], sign * down[i]) - own[i])
+        reached = max(sign * own[i], sign * right[i], sign * down[i], sign * down_right[i])
+        middle[i] = own[i] + first * (sign * reached - own[i])
     for i in range(_COUNT):
-        own[i] = middle[i] + second * (sign * max(sign * middle[i], sign * left[i], sign * up[i]) - middle[i])
+        reached = max(sign * middle[i], sign * left[i], sign * up[i], sign * up_left[i])
+        own[i] = middle[i] + second * (sign * reached - middle[i])
 
 
 @step
@@ -201,7 +206,8 @@ def _warp(
             chosen, noise = moved, F(_NOISE) * abs(uniform(state))
         if abs(uniform(state)) > _OWN_PEN_SHARE:
             _change_pen(chosen, F(_PEN_WIDTH) + uniform(state) * F(_PEN_RANGE) - _pen_width(chosen), between)
-            _sharpen(chosen, F(_SHARPENING) * abs(uniform(state)))
+            if abs(uniform(state)) < _SHARPENED_SHARE:
+                _sharpen(chosen, F(_SHARPENING) * abs(uniform(state)))
         if abs(uniform(state)) < _BLURRED_SHARE:
             _blur(chosen, abs(uniform(state)) * F(_BLUR), between)
         speckle = grain[below(state, len(grain) - SIZE * SIZE) :]

@@ -31,7 +31,7 @@ def training(
         facts=facts,
         figures=facts["scores"].get("own"),
         sentences=headline.of_training(facts["scores"], own.data.table if own else builtin()),
-        chart=_chart(curve),
+        chart=_chart(curve) if curve else None,
         details=_details(own) if own else None,
         skipped=Counter(one.reason for one in skipped).most_common(),
     )
