@@ -41,8 +41,8 @@ DEPTH = 6
 """The most drawings of one class that are taken from one writer."""
 STRANGERS = 100
 """Drawings of each class that a collection is scored on."""
-LEANING = 1.0
-"""A class is wanted in proportion to 1 + this × its share of errors over the mean share."""
+LEANINGS = (0.3, 1.0)
+"""A class is wanted in proportion to 1 + one of these × its share of errors over the mean share."""
 
 
 def inks(archive, folders=("",)):
@@ -170,16 +170,23 @@ def leaning_prompts():
     hands = unipen_hands()
     for title, classes in ALPHABETS.items():
         contributors, strangers = cast(hands, classes)
-        runs = [[replay(contributors, strangers, lean, seed) for seed in range(REPLAYS)] for lean in (0, LEANING)]
-        even, leaning = np.array([[[error for error, _ in stages] for stages in some] for some in runs])
-        for name, errors in (("even", even), ("leaning", leaning)):
-            say(f"{title}, {name}: errors at {STAGES} a class", " ".join(f"{one:.1%}" for one in errors.mean(0)))
-        # The first stage is the same for both. After it, errors fall about as a power of the number of samples.
-        power = np.polyfit(np.log(STAGES[1:]), np.log(even.mean(0)[1:]), 1)[0]
-        more = np.log(leaning / even)[:, 1:].mean(1) / -power
-        spread = 2 * more.std(ddof=1) / np.sqrt(REPLAYS)
-        low, middle, high = 1 - np.exp(more.mean() + np.array([spread, 0, -spread]))
-        say("  samples that leaning saves for the same errors", f"{middle:.0%} ({low:.0%} to {high:.0%})")
+        errors = {}
+        for leaning in (0, *LEANINGS):
+            runs = [replay(contributors, strangers, leaning, seed) for seed in range(REPLAYS)]
+            errors[leaning] = np.array([[error for error, _ in stages] for stages in runs])
+        say(f"{title}: errors at {STAGES} a class", " ".join(f"{one:.1%}" for one in errors[0].mean(0)))
+        for leaning in LEANINGS:
+            figures = " ".join(f"{one:.1%}" for one in errors[leaning].mean(0))
+            say(f"  leaning {leaning}", f"{figures}; needs {samples_needed(errors[leaning], errors[0])}")
+
+
+def samples_needed(errors, even):
+    """As a multiple of what even prompts need for the same errors. Both arrays have shape (replays, stages)."""
+    # The first stage is the same for both. After it, errors fall about as a power of the number of samples.
+    power = np.polyfit(np.log(STAGES[1:]), np.log(even.mean(0)[1:]), 1)[0]
+    more = np.log(errors / even)[:, 1:].mean(1) / -power
+    spread = 2 * more.std(ddof=1) / np.sqrt(len(more))
+    return "{1:.2f}x the samples ({0:.2f} to {2:.2f})".format(*np.exp(more.mean() + np.array([-spread, 0, spread])))
 
 
 def shown_figure():

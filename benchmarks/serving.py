@@ -63,6 +63,13 @@ async def owner(link, start):
             await asyncio.sleep(2)
 
 
+async def caught_up(link):
+    """Waits for the live model to learn what is on disk, as it has in a room that has been drawing for a while."""
+    ask = await connection(link)
+    while not json.loads((await ask("overview"))[1])["outlook"]:
+        await asyncio.sleep(0.5)
+
+
 async def writer(link, todo, waits):
     """Sends its samples on schedule, taking each off `todo` once acknowledged. Waits count from when it was due.
 
@@ -110,6 +117,7 @@ def a_roomful(checked=True):
         asyncio.run(room(link, owners_link, queues, waits, process))
     say("at the kill", f"{len(waits):,} acknowledged, {len(load('data')):,} on disk")
     with server(link.port) as (process, _, _):
+        asyncio.run(caught_up(owners_link))
         before, left = cpu_seconds(process), sum(map(len, queues))
         asyncio.run(room(link, owners_link, queues, waits))
         each = (cpu_seconds(process) - before) / left

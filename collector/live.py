@@ -16,10 +16,11 @@ from inkcalc.errors import InkcalcError
 from inkcalc.model import backbone
 from inkcalc.model.head import Head
 from inkcalc.strokes import Floats
+from inkcalc.symbols import DIGITS
 from inkcalc.ui.background import in_background
 
 _MOST_SAMPLES = 3_000
-"""Of a larger set, a random part is used. A head gains next to nothing from more."""
+"""Of a larger set, a random part is used. That bounds the time and memory of a round."""
 _LEAST_OF_A_CLASS = 5
 _STEP = 16
 """Files that are read between two rests."""
@@ -72,13 +73,14 @@ class LiveModel:
         return self._outlook
 
     def head(self) -> Head:
-        """The model of all that has been learned. It knows the digits too, so that sums can be tried."""
+        """The model of all that has been learned. If no digit is being collected, it knows those too, for sums."""
         with self._collection.lock:
             self._inventory.refresh(STALE)
             head, edition, seen = self._head, self._edition, self._usable()
         if not seen:
             raise InkcalcError("our model has no drawings to learn from yet")
-        head = head or Head.fit(np.array([one.features for one in seen]), [one.label for one in seen])
+        digits = self._collection.symbols.keys().isdisjoint(DIGITS)
+        head = head or Head.fit(np.array([one.features for one in seen]), [one.label for one in seen], digits)
         with self._collection.lock:
             if edition == self._edition:
                 self._head = head

@@ -55,7 +55,7 @@ def test_no_model_holds_ink_that_has_gone(tmp_path, monkeypatch, way):
     collection = Collection(data, "+ × heart")
     model = live.LiveModel(collection)
     assert until(model.outlook).samples == 3
-    assert "heart" in model.head().classes
+    assert {"heart", "7"} <= set(model.head().classes)
     if way == "withdrawn":
         collection.delete("w00000002")
     else:
