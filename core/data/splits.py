@@ -37,21 +37,24 @@ def families(data: Dataset) -> Ints:
     return np.array([find(index) for index in range(len(data))], np.int64)
 
 
-def split(data: Dataset, seed: int = 0, share: float = 0.1, least_writers: int = _LEAST_WRITERS) -> Ints:
+def split(
+    data: Dataset, seed: int = 0, share: float = 0.1, least_writers: int = _LEAST_WRITERS, family: Ints | None = None
+) -> Ints:
     """`TRAIN`, `VAL` or `TEST` for each sample, with about `share` of each source in either held-out part.
 
     Whole writers are held out where a source has `least_writers`; otherwise whole families, class by class.
-    A validation or test part that a source's makers chose is kept.
+    A validation or test part that a source's makers chose is kept. `family` saves finding `families` again.
     """
-    family, labels, rng = families(data), data.labels(), seeds.generator(seed)
+    family = families(data) if family is None else family
+    labels, rng = data.labels(), seeds.generator(seed)
     parts = np.array([PARTS.index(sample.split) if sample.split in PARTS else TRAIN for sample in data.samples])
     given = {(sample.source, sample.split) for sample in data.samples}
     spare = np.bincount(labels[parts == TRAIN], minlength=labels.max() + 1) // 2
-    for pool in _pools(data, family, least_writers):
+    for pool in _pools(data, family, least_writers) if share else []:
         total, source = sum(map(len, pool)), data.samples[pool[0][0]].source
         groups = [pool[index] for index in rng.permutation(len(pool))]
         for part in (TEST, VAL):
-            if (source, PARTS[part]) in given or not share:
+            if (source, PARTS[part]) in given:
                 continue
             wanted = min(total * share, 200) if (source, "test") in given else total * share
             taken = 0
