@@ -1,12 +1,16 @@
 """A picture of originals beside their variants."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from inkcalc import fonts, seeds
-from inkcalc.augment.bitmaps import Augmenter
 from inkcalc.formats.pictures import png
 from inkcalc.symbols import SymbolTable
+
+if TYPE_CHECKING:
+    from inkcalc.augment.bitmaps import Augmenter
 
 _ORIGINALS = 3
 _VARIANTS = 6
@@ -18,7 +22,7 @@ _NAME_LETTERS = 13
 _FRAME, _GAP = 255, 60
 
 
-def contact_sheet(augmenter: Augmenter, table: SymbolTable, seed: int = 0) -> bytes:
+def contact_sheet(augmenter: "Augmenter", table: SymbolTable, seed: int = 0) -> bytes:
     """A PNG with a named row for each class: some of its originals, framed in white, each followed by variants."""
     classes, rng = augmenter.classes[:_MOST_CLASSES], seeds.generator(seed)
     zoom = max(_LEAST_CELL // augmenter.size, 1)

@@ -1,14 +1,16 @@
-"""Growing a data set into balanced class folders, or into one file of arrays."""
+"""Growing a data set into balanced class folders, or into one file of arrays.
+
+Numba takes a quarter of a second to import and start, so what needs it is imported while the data loads.
+"""
 
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inkcalc import limits
 from inkcalc.augment import writing
-from inkcalc.augment.bitmaps import Augmenter
 from inkcalc.augment.contact_sheet import contact_sheet
-from inkcalc.augment.originals import reopened
 from inkcalc.augment.settings import Settings, checked_size
 from inkcalc.bitmap import SIZE
 from inkcalc.data import manifest, shards
@@ -20,6 +22,9 @@ from inkcalc.loading import load
 from inkcalc.loading.workers import cores
 from inkcalc.progress import Progress, silent
 from inkcalc.symbols import TABLE_FILE
+
+if TYPE_CHECKING:
+    from inkcalc.augment.bitmaps import Augmenter
 
 
 @dataclass
@@ -65,7 +70,7 @@ def grow(
     else:
         require_free(out, source)
 
-    data = load(source, progress, variants=False)
+    data = load(source, progress, variants=False, meanwhile=_warm_up)
     if count < len(data.classes):
         raise InkcalcError(f"{source} has {len(data.classes)} classes, so the count must be at least that")
     augmenter = augmenter_for(source, data, settings, seed, size, workers)
@@ -87,12 +92,23 @@ def grow(
     return Grown(classes, written, kept, len(data) - kept, data.skipped, augmenter.capped)
 
 
-def augmenter_for(source: Path, data: Dataset, settings: Settings, seed: int, size: int, workers: int = 0) -> Augmenter:
+def augmenter_for(
+    source: Path, data: Dataset, settings: Settings, seed: int, size: int, workers: int = 0
+) -> "Augmenter":
     """The augmenter of `data`, which was loaded from `source`. Above 28 pixels, it starts from the picture files."""
+    from inkcalc.augment.bitmaps import Augmenter
+    from inkcalc.augment.originals import reopened
+
     if size <= SIZE:
         return Augmenter(data, settings, seed, workers, size=size)
     labels = [sample.label for sample in data.samples]
     return Augmenter(reopened(source, data, size), settings, seed, workers, size=size, labels=labels, table=data.table)
+
+
+def _warm_up() -> None:
+    from inkcalc.augment.originals import warm_up
+
+    warm_up()
 
 
 def _require_room_for_arrays(source: Path, out: Path, pixels: int, needs_folders: bool) -> None:

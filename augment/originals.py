@@ -72,6 +72,12 @@ def _original(item: Any, size: int) -> Original:
     return Original(cleaning.from_grey(grey, max(min(size, max(grey.shape)), bitmap.SIZE)))
 
 
+def warm_up() -> None:
+    """Start Numba. On the first run after installing, the tracer and the pen are compiled side by side."""
+    with compiling_beside(tracings.warm_up):
+        variants.warm_up()
+
+
 def paths_of(originals: Sequence[Original], size: int, workers: int) -> tuple[Paths, Ints]:
     """The paths for drawing at `size`, and each original's among them, shape (originals, tracings)."""
     drawn = [at for at, original in enumerate(originals) if original.strokes]
@@ -80,8 +86,7 @@ def paths_of(originals: Sequence[Original], size: int, workers: int) -> tuple[Pa
         if not original.strokes:
             by_side[len(original.image)].append(at)
     if by_side and workers > 1:
-        with compiling_beside(tracings.warm_up):
-            variants.warm_up()
+        warm_up()
     count = tracings.count_for(len(originals) - len(drawn)) if by_side else 1
     parts = [paths.of_strokes([originals[at].strokes or [] for at in drawn], size)]
     choices, used = np.empty((len(originals), count), np.int64), len(drawn)

@@ -10,18 +10,21 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 from threading import Event
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from inkcalc import seeds
-from inkcalc.augment.bitmaps import Augmenter
 from inkcalc.bitmap import Pixels
 from inkcalc.data import manifest, store
 from inkcalc.data.dataset import Dataset
-from inkcalc.disk.files import create, drafted, sync_tree
+from inkcalc.disk.files import drafted, sync_tree
 from inkcalc.formats import png
 from inkcalc.progress import Progress
 from inkcalc.strokes import Ints
+
+if TYPE_CHECKING:
+    from inkcalc.augment.bitmaps import Augmenter
 
 _FLUSH_SECONDS = 0.1
 _CHUNK = 250
@@ -49,7 +52,7 @@ class Share:
 class Growth:
     """`count` samples from `data`, shared equally among its classes."""
 
-    def __init__(self, data: Dataset, augmenter: Augmenter, count: int, seed: int) -> None:
+    def __init__(self, data: Dataset, augmenter: "Augmenter", count: int, seed: int) -> None:
         self.data, self.augmenter, self.count, self.shares = data, augmenter, count, list[Share]()
         rng, first = seeds.generator(seed), 0
         for index, label in enumerate(augmenter.classes):
@@ -76,6 +79,7 @@ def folders(
     run: Growth, out: Path, header: str, shard: tuple[int, int], strokes: bool, workers: int, progress: Progress
 ) -> int:
     """Write one shard's files, and the whole run's manifest. Returns how many files."""
+    from inkcalc.augment.creating import create_all  # it needs Numba; see `grow`
 
     @cache
     def record(parent: int) -> store.Record:
@@ -97,10 +101,7 @@ def folders(
                 texts.append(store.chunk(record(parent).varied(drawings[number - numbers.start])))
             else:
                 texts.append(variant_text(parent))
-        files, contents = [folder + share.file(n) for n in numbers], png.write_each(run.images(share, numbers), texts)
-        # This loop hardly needs Python's lock, so threads seldom wait for each other in it.
-        for file, content in zip(files, contents, strict=True):
-            create(file, content)
+        create_all([folder + share.file(n) for n in numbers], png.write_each(run.images(share, numbers), texts))
         return len(numbers)
 
     for share in run.shares:

@@ -82,9 +82,9 @@ def fitted_side(size: int) -> int:
 def pen_width(ink: Pixels) -> float:
     """The mean width of the ink in pixels: twice its area over its outline."""
     solid = cv2.copyMakeBorder((ink > 100).view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    edges = np.count_nonzero(solid[1:] != solid[:-1]) + np.count_nonzero(solid[:, 1:] != solid[:, :-1])
+    edges = cv2.norm(solid[1:], solid[:-1], cv2.NORM_L1) + cv2.norm(solid[:, 1:], solid[:, :-1], cv2.NORM_L1)
     # Counting pixel edges overstates an outline of mixed directions by 4/π.
-    return float(2 * np.count_nonzero(solid) / max(edges * np.pi / 4, 1))
+    return float(2 * cv2.countNonZero(solid) / max(edges * np.pi / 4, 1))
 
 
 @cache

@@ -5,7 +5,7 @@ May import: the core's own modules, `disk`, `data` and `formats`.
 
 import logging
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +33,7 @@ def load(
     strokes: bool | Shelf = True,
     class_from: str = "",
     y_up: bool = False,
+    meanwhile: Callable[[], None] | None = None,
 ) -> Dataset:
     """Every sample in a folder, archive or data file; see docs/formats.md. One line about it goes to the log.
 
@@ -40,8 +41,9 @@ def load(
     Without `strokes`, samples keep none, which saves memory; a `Shelf` keeps them on disk.
     `class_from` is one of `labelling.CLASS_FROM`.
     `y_up` is for strokes whose y points up.
+    `meanwhile` is called once, while another process begins to load.
     """
-    data = read(Path(path), progress, variants, strokes, class_from, y_up)
+    data = read(Path(path), progress, variants, strokes, class_from, y_up, meanwhile)
     require_samples(data, Path(path))
     announce(data, Path(path))
     return data
@@ -54,6 +56,7 @@ def read(
     strokes: bool | Shelf = True,
     class_from: str = "",
     y_up: bool = False,
+    meanwhile: Callable[[], None] | None = None,
 ) -> Dataset:
     """As `load`, but silent, and content with no samples."""
     if class_from and class_from not in labelling.CLASS_FROM:
@@ -65,7 +68,7 @@ def read(
             raise InkcalcError(f"{path} is unfinished: it lacks shard {', '.join(waiting[:_NAMED])}")
         contents = Contents(files + _lists_beside(path, files), y_up)
         done, total = 0, len(contents.pictures) + len(contents.inks) + len(contents.data_files)
-        for work, batch in _batches(contents.work(source, variants, class_from)):
+        for work, batch in _batches(contents.work(source, variants, class_from), meanwhile):
             if not variants:
                 batch = batch.originals()
             _place(batch, work, source, strokes)
@@ -113,7 +116,7 @@ def _lists_beside(path: Path, files: list[Entry]) -> list[Entry]:
     return [entry for entry in map(single, path.parent.glob("*.txt")) if classlist.is_list(entry)]
 
 
-def _batches(work: Iterator[Work]) -> Iterator[tuple[Work, Batch]]:
+def _batches(work: Iterator[Work], meanwhile: Callable[[], None] | None) -> Iterator[tuple[Work, Batch]]:
     begun = deque[Work]()
 
     def jobs() -> Iterator[Job]:
@@ -121,7 +124,7 @@ def _batches(work: Iterator[Work]) -> Iterator[tuple[Work, Batch]]:
             begun.append(one)
             yield one.job
 
-    for batch in workers.results(jobs()):
+    for batch in workers.results(jobs(), meanwhile):
         yield begun.popleft(), batch
 
 

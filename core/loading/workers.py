@@ -13,6 +13,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import islice
 from queue import SimpleQueue
 from typing import TypeVar
 
@@ -24,6 +26,8 @@ _WORTH_SENDING_SECONDS = 0.02
 """Quicker jobs, such as slices of finished bitmaps, take less time than sending them would."""
 _MOST_WORKERS = 16
 """One process cannot take in the results of more."""
+_OPENING_JOBS = range(4, 8)
+"""So many first jobs are shared with a worker while the caller is busy. Fewer are done before it could start."""
 _WORKER = "from inkcalc.loading.workers import serve; serve()"
 
 _Result = TypeVar("_Result")
@@ -37,8 +41,10 @@ def worker_count() -> int:
     return min(cores(), _MOST_WORKERS)
 
 
-def results(jobs: Iterator[Job]) -> Iterator[Batch]:
-    """Each job's batch, in order."""
+def results(jobs: Iterator[Job], meanwhile: Callable[[], None] | None = None) -> Iterator[Batch]:
+    """Each job's batch, in order. `meanwhile` is work of the caller's, to be done here while a worker begins."""
+    if meanwhile:
+        yield from _opening(list(islice(jobs, _OPENING_JOBS[-1])), meanwhile)
     spent = 0.0
     for done, job in enumerate(jobs, 1):
         started = time.perf_counter()
@@ -94,6 +100,26 @@ def in_workers(jobs: Iterator[Callable[[], _Result]], count: int, ahead: int) ->
                 yield oldest()
         while waiting:
             yield oldest()
+
+
+def _opening(jobs: list[Job], meanwhile: Callable[[], None]) -> list[Batch]:
+    """A worker does the earlier half of the jobs, while this process calls `meanwhile` and then does the rest."""
+    if len(jobs) not in _OPENING_JOBS or cores() == 1:
+        meanwhile()
+        return _each(jobs)
+    half, own = (len(jobs) + 1) // 2, list[Batch]()
+
+    def sent() -> Iterator[Callable[[], list[Batch]]]:
+        yield partial(_each, jobs[:half])
+        meanwhile()
+        own.extend(_each(jobs[half:]))
+
+    [theirs] = in_workers(sent(), 1, ahead=1)
+    return theirs + own
+
+
+def _each(jobs: list[Job]) -> list[Batch]:
+    return [job() for job in jobs]
 
 
 def _started(stack: ExitStack) -> subprocess.Popen[bytes]:

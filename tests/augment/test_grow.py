@@ -8,6 +8,7 @@ from PIL import Image
 from scipy import ndimage
 
 from inkcalc import Settings, bitmap
+from inkcalc.augment.creating import create_all
 from inkcalc.augment.grow import grow
 from inkcalc.collector.withdraw import withdraw
 from inkcalc.errors import InkcalcError
@@ -142,3 +143,17 @@ def test_the_contact_sheet_shows_three_originals_of_each_class(starter_set):
         cells = [cell[2:-2:2, 2:-2:2].tobytes() for cell in np.split(row[:, 130:], 21, axis=1)]
         assert [label_of.get(cell) for cell in cells] == [label, *[None] * 6] * 3
         assert row[:, :130].max() > 200
+
+
+def test_the_strength_option_scales_every_change(starter_set):
+    for strength in (0, 1):
+        run("augment", starter_set, "-o", f"{strength}.npz", "--count", 1000, "--strength", strength)
+    still, usual = (len({image.tobytes() for image in load(f"{strength}.npz").images}) for strength in (0, 1))
+    assert still <= 2 * len(load(starter_set)) < usual
+
+
+def test_files_are_created_whole_up_to_one_that_cannot_be(tmp_path):
+    wanted = {"a.png": b"one", "÷ é.png": bytes(range(256)) * 300, "empty": b""}
+    with pytest.raises(FileNotFoundError, match="nowhere"):
+        create_all([*wanted, "nowhere/b.png", "c.png"], [*wanted.values(), b"two", b"three"])
+    assert contents(tmp_path) == wanted

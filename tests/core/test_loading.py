@@ -96,3 +96,13 @@ def test_real_sets_load_as_they_are(real, name, count, classes):
     found = load(real / name)
     assert (len(found), len(found.classes)) == (count, classes)
     assert found.images[:, 0].mean() < 1
+
+
+@pytest.mark.parametrize("each", [1, 2, 6, 30])
+def test_a_set_loads_the_same_while_the_caller_does_other_work(starter_set, monkeypatch, each):
+    plain, calls = load(starter_set), []
+    monkeypatch.setattr("inkcalc.loading.contents._JOB_PICTURES", len(plain) // each)
+    shared = load(starter_set, meanwhile=lambda: calls.append(1))
+    assert calls == [1]
+    assert [sample.file for sample in shared.samples] == [sample.file for sample in plain.samples]
+    assert shared.fingerprint() == plain.fingerprint()
