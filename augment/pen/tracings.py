@@ -23,6 +23,8 @@ _DEEPEST_LINES = (1.25, 1.15, 1.35, 1.2, 1.5, 1.1, 1.3)
 """For each later tracing: ink that lies more than this many pen radii from the paper is more than one stroke."""
 _CORE = 2.3
 """Ink deeper than this many radii is the inside of a filled shape, and gets strokes of its own."""
+_RIM = 1
+"""Pixels of depth that are never cut out, so that even the faintest picture has something left to trace."""
 _PEN_RANK = 0.35
 """A picture's pen is as wide as this quantile of its ink, since strokes that run together only look wider."""
 _MOST_TRACINGS = 4096
@@ -74,7 +76,8 @@ def _tracings(images: Pixels, count: int, size: int) -> list[Paths]:
     large = _enlarged(images, _LATER_SIDE)
     pens = _pen_radii(found[0]) * large.shape[1] / size
     for turns, deepest in enumerate(_DEEPEST_LINES[: count - 1], 1):
-        tracing = _traced(np.rot90(large, turns, (1, 2)), softness, size, (deepest * pens, _CORE * pens))
+        cut = np.maximum(deepest * pens, _RIM), _CORE * pens
+        tracing = _traced(np.rot90(large, turns, (1, 2)), softness, size, cut)
         for _ in range(turns):  # a quarter turn back
             tracing.points[:, :2] = tracing.points[:, 1::-1] * (-1, 1)
         found.append(tracing)
