@@ -1,13 +1,14 @@
 """The commands that check, change and convert data sets."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from inkcalc.cli.common import AsJson, Data, HeldOut, Out, Report, Seed, finish, name_skipped, note, progress_bars
+from inkcalc.cli.common import AsJson, Data, HeldOut, Report, Seed, finish, name_skipped, note, progress_bars
 from inkcalc.errors import InkcalcError, explain
 
 if TYPE_CHECKING:
@@ -103,26 +104,59 @@ def _reader() -> "Reader":
 
 
 def export(
-    data: Data,
-    out: Out,
-    form: Annotated[str, typer.Option("--format", help="npz, idx, inkml, ndjson, folders or huggingface.")] = "npz",
+    source: Annotated[Path, typer.Argument(help="A data set, a model folder, or 'shipped'.")],
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", help="The folder to write.  [default for a model: MODEL-FORMAT]")
+    ] = None,
+    form: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            help="For data: npz (default), idx, inkml, ndjson, folders or huggingface. "
+            "For a model: onnx (default), keras or litert.",
+        ),
+    ] = None,
+    header: Annotated[bool, typer.Option("--header", "--c-header", help="For litert: also write it as C.")] = False,
+    check: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="For a model: score the export beside the original.")
+    ] = None,
     held_out: HeldOut = 0.1,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Write a data set in another format, split by writer.
+    """Write a data set in another format, split by writer; or a model for another runtime.
 
     Example: inkcalc export my-data -o shared --format huggingface
+
+    Example: inkcalc export my-model -o for-phone --format litert
     """
     from inkcalc.train import export as exporting
+    from inkcalc.train.export import models
 
+    if header or check or models.is_meant(source, form):
+        with progress_bars() as progress:
+            found = models.export_model(source, out, form, header, check, progress)
+        finish(as_json, found, *_exported(found))
+        return
+    if not out:
+        raise InkcalcError("say where the data set goes, with -o FOLDER")
     with progress_bars() as progress:
-        counts = exporting.export(data, out, form, held_out, seed, progress)
+        counts = exporting.export(source, out, form or "npz", held_out, seed, progress)
     said = (
         f"{'' if name in ('train', 'val', 'test') else 'left out, '}{name.replace('_', ' ')}: {n:,}"
         for name, n in counts.items()
     )
     finish(as_json, counts, f"Wrote {out}", *said)
+
+
+def _exported(found: dict[str, Any]) -> Iterator[str]:
+    yield f"Wrote {found['file']}: {found['bytes'] / 1000:,.0f} kB, {len(found['classes']):,} classes"
+    if check := found.get("check"):
+        accuracies = f"{check['exported']['accuracy']:.2%}, and the original's {check['original']['accuracy']:.2%}"
+        yield f"On {check['count']:,} samples its accuracy is {accuracies}"
+    elif found["format"] == "litert":
+        yield "To see what rounding to eight bits costs on your own samples, add --check DATA"
+    yield f"How to use it, with the bitmap rule and test vectors: {Path(found['folder'], 'README.md')}"
 
 
 def audit(data: Data, report: Report = Path("inkcalc-audit.html"), as_json: AsJson = False) -> None:

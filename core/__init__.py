@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from inkcalc.train.audit import audit
     from inkcalc.train.evaluate import compare, evaluate
     from inkcalc.train.export import export
+    from inkcalc.train.export.models import export_model
     from inkcalc.train.training import Plan
     from inkcalc.train.training import train as train_model
 
@@ -30,8 +31,8 @@ __version__ = "0.2.0"
 
 __all__ = [
     "Augmenter", "Calculator", "Dataset", "InkcalcError", "Model", "Plan", "Settings", "__version__", "advise",
-    "audit", "batches", "compare", "evaluate", "export", "grow", "load", "merge", "synthesise", "train_model",
-    "withdraw",
+    "audit", "batches", "compare", "evaluate", "export", "export_model", "grow", "load", "merge", "synthesise",
+    "train_model", "withdraw",
 ]  # fmt: skip
 
 _HOMES = {
@@ -48,6 +49,7 @@ _HOMES = {
     "compare": "train.evaluate:compare",
     "evaluate": "train.evaluate:evaluate",
     "export": "train.export:export",
+    "export_model": "train.export.models:export_model",
     "grow": "augment.grow:grow",
     "load": "loading:load",
     "merge": "collector.importing:merge",

@@ -17,7 +17,7 @@ os.environ["KERAS_BACKEND"] = "tensorflow"
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def silenced() -> Iterator[None]:
     """TensorFlow's C++ side writes to the standard error file while it loads, before any setting can quieten it."""
     sys.stderr.flush()
     real = os.dup(_STDERR)
@@ -31,7 +31,7 @@ def _silenced() -> Iterator[None]:
 
 
 try:
-    with _silenced():
+    with silenced():
         import keras
         import tensorflow as tf
 
@@ -42,7 +42,7 @@ except ModuleNotFoundError as error:
         "`inkcalc train --recipe instant` does without it"
     ) from error
 
-__all__ = ["export_onnx", "keras", "seed_keras", "tf"]
+__all__ = ["export_onnx", "keras", "seed_keras", "silenced", "tf"]
 
 
 def seed_keras(seed: int) -> None:

@@ -126,14 +126,15 @@ class Trials:
     def outcome(self, task: str, writers: float = 1, samples: float = 1, variants: Variants | None = None) -> Outcome:
         """Learn from these shares of each class's writers and of each one's samples, rounded up."""
         hits, recalls, sizes = np.zeros(len(self._labels)), [], []
+        known: dict[bytes, Mask] = {}  # with few writers, later rounds repeat the first
         for done, trial in enumerate(self._trials, 1):
             taught = _part(trial, writers, samples)
-            head = self._head(taught, variants)
-            answers = np.array(head.classes)[head.judge(self._features[trial.tested]).argmax(1)]
-            right = answers == self._names[trial.tested]
+            if (key := taught.tobytes() + trial.tested.tobytes()) not in known:
+                known[key] = self._right(taught, trial.tested, variants)
+            right = known[key]
             hits[trial.tested] += right
             recalls.append(np.average(right, weights=balancing_weights(self._labels[trial.tested])))
-            sizes.append([taught.sum(), len(np.unique(self._cell[taught])), len(head.classes)])
+            sizes.append([taught.sum(), len(np.unique(self._cell[taught])), len(np.unique(self._labels[taught]))])
             self._progress(task, done, len(self._trials))
         count, cells, classes = np.mean(sizes, 0).tolist()
         shares = hits[self._tested] / self._times_tested[self._tested]
@@ -156,13 +157,15 @@ class Trials:
             zip(names.tolist(), (np.bincount(number, outcome.right) / np.bincount(number)).tolist(), strict=True)
         )
 
-    def _head(self, taught: Mask, variants: Variants | None) -> Head:
+    def _right(self, taught: Mask, tested: Mask, variants: Variants | None) -> Mask:
+        """For each of the tested samples, whether a head that has learned from the taught ones reads it rightly."""
         rows, names = self._features[taught], self._names[taught]
         if variants:
             theirs = taught[variants.parents]
             rows = np.concatenate([rows, variants.features[theirs]])
             names = np.concatenate([names, self._names[variants.parents[theirs]]])
-        return Head.fit(rows, names.tolist())
+        head = Head.fit(rows, names.tolist())
+        return np.asarray(np.array(head.classes)[head.judge(self._features[tested]).argmax(1)] == self._names[tested])
 
     def _drawn(self, strangers: bool, rng: np.random.Generator) -> Iterator[_Trial]:
         """Rounds of cross-validation: by writer, or else by sample, class by class."""

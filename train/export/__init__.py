@@ -1,4 +1,7 @@
-"""Writing a data set in other people's formats, split by writer."""
+"""Writing in other people's formats: here a data set, split by writer, and in `models` a model.
+
+May import: the core, `augment`, `scoring` and `headline`; to convert for Keras and LiteRT, `classifier` and TensorFlow.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
