@@ -93,7 +93,9 @@ def synthetic(data: Dataset, every_glyph: bool, seed: int) -> Dataset:
 
 def divided(data: Dataset, extra: Dataset, share: float, seed: int) -> Division:
     """Hold out `share` of `data` for validation, and again for testing. `extra` is only ever learned from."""
-    ours, theirs = splits.split(data, seed, share, _LEAST_WRITERS), splits.split(data, seed, 0)
+    family = splits.families(data)
+    ours = splits.split(data, seed, share, _LEAST_WRITERS, family=family)
+    theirs = splits.split(data, seed, 0, family=family)
     return Division(
         _taught(data, ours, extra), _scored(data, ours), _taught(data, theirs, extra), _scored(data, theirs)
     )

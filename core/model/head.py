@@ -17,8 +17,9 @@ SHARPNESS = 2.0
 """Likeness is exp(`SHARPNESS` × (cosine − 1))."""
 
 _RIDGE = 0.1
-_LOGIT_SCALE = 12.0
-"""From the regression's values, near 1 for the class and 0 for others, to logits whose probabilities are calibrated."""
+_LOGIT_SCALE = 11.0
+"""From the regression's values, near 1 for the class and 0 for others, to logits whose probabilities are calibrated.
+With n examples of a class the values are fainter, and it takes 1 + 1/√n times this."""
 _ANCHORS = 768
 _LEAST_ANCHORS_EACH = 2
 _MOST_ANCHORS = 3000
@@ -52,15 +53,16 @@ class Head:
     def solve(cls, classes: list[str], features: Floats, labels: Ints) -> "Head":
         """As `fit`, where `labels` are positions in `classes`. All classes count alike, whatever their sizes."""
         anchors, counts = features[representatives(labels)[:_MOST_ANCHORS]], np.bincount(labels)
-        weights = np.sqrt(np.median(counts[counts > 0]) / counts[labels])[:, None]
+        usual = np.median(counts[counts > 0])
+        weights = np.sqrt(usual / counts[labels])[:, None]
         gram = _RIDGE * _likeness(anchors, anchors).astype(np.float64) + _JITTER * np.eye(len(anchors))
         wanted = np.zeros((len(classes), len(anchors)))
         for start in range(0, len(labels), _ROWS_AT_ONCE):
             some = slice(start, start + _ROWS_AT_ONCE)
             rows = _likeness(features[some], anchors) * weights[some]
             gram += rows.T @ rows
-            np.add.at(wanted, labels[some], rows * weights[some])
-        kernel = np.linalg.solve(gram, wanted.T) * _LOGIT_SCALE
+            wanted += ((labels[some, None] == np.arange(len(classes))) * weights[some]).T @ rows
+        kernel = np.linalg.solve(gram, wanted.T) * _LOGIT_SCALE * (1 + usual**-0.5)
         return cls(classes, anchors, (kernel - kernel.mean(1, keepdims=True)).astype(np.float32))
 
     def judge(self, features: Floats) -> Floats:

@@ -28,6 +28,15 @@ def test_wrong_labels_in_classes_that_the_model_does_not_know():
     assert (first.file, first.suggestion) == (turned.samples[5].file, "rune_4")
 
 
+def test_a_scribble_in_a_class_that_the_model_does_not_know():
+    shapes = starter.samples(["4", "7", "3"], 20)
+    shapes.images[5] = bitmap.from_strokes([np.random.default_rng(0).random((25, 2))])
+    for sample in shapes.samples:
+        sample.label = f"rune_{sample.label}"
+    first = audit(shapes).suspects[0]
+    assert (first.file, "scribble" in first.reason) == (shapes.samples[5].file, True)
+
+
 def test_scribbles_copies_short_classes_and_careless_writers(starter_set):
     data, rng = load(starter_set), np.random.default_rng(0)
     extra = [

@@ -144,7 +144,9 @@ def _look_alikes(data: Dataset, labels: Ints, opinions: Opinions) -> list[dict[s
 def _advice(
     data: Dataset, short: dict[str, int], careless: list[dict[str, Any]], alike: list[dict[str, Any]]
 ) -> list[str]:
-    advice = [f"Collect {more} more of {name}." for name, more in sorted(short.items(), key=lambda pair: -pair[1])]
+    advice = []
+    if wanted := [f"{more} more of {name}" for name, more in sorted(short.items(), key=lambda pair: -pair[1])]:
+        advice.append(f"Collect {', '.join(wanted)}.")
     writers = {sample.writer for sample in data.samples} - {""}
     if len(writers) < _LEAST_WRITERS:
         advice.append(

@@ -7,7 +7,7 @@ import numpy as np
 from inkcalc import bitmap
 from inkcalc.bitmap import Pixels
 from inkcalc.data.dataset import Dataset
-from inkcalc.model import shipped
+from inkcalc.model import backbone, shipped
 from inkcalc.model.certainty import unit_rows
 from inkcalc.strokes import Floats, Ints
 
@@ -22,7 +22,9 @@ _SAME = 0.999
 _SHARPNESS = 8
 """A neighbour that is nearer by a cosine of 1/8 counts e times as much."""
 _OUTLINE_WEIGHT = 0.6
-"""The network's features know the shipped classes well; plain shape keeps apart those that it never saw."""
+_BACKBONE_WEIGHT = 1.7
+"""Beside the shipped network's features. For a set of its own classes plain outlines add enough, and are quick. For
+any other, the backbone finds more wrong labels."""
 _NETWORK_WEIGHT = 0.4
 """The network's share of the vote among the classes that it knows."""
 _LEAST_CLASS = 3
@@ -74,15 +76,17 @@ class _Panel:
         each = max(_REFERENCES // len(classes), _LEAST_REFERENCES)
         shuffled = labels[order]
         chosen = np.concatenate([order[shuffled == label][:each] for label in range(len(classes))])
-        learned, outlines = self._model.look(data.images[chosen])[1], _outlines(data.images[chosen])
-        self._means = learned.mean(0), outlines.mean(0)
-        self._references, self._labels = self._features(learned, outlines), labels[chosen]
+        self._known = np.isin(classes, self._model.classes)
+        self._shapes = _outlines if self._known.all() else backbone.features
+        self._shape_weight = _OUTLINE_WEIGHT if self._known.all() else _BACKBONE_WEIGHT
+        learned, shapes = self._model.look(data.images[chosen])[1], self._shapes(data.images[chosen])
+        self._means = learned.mean(0), shapes.mean(0)
+        self._references, self._labels = self._features(learned, shapes), labels[chosen]
         self._neighbours = min(_NEIGHBOURS, len(chosen) - 1)
         # A class with fewer samples than a sample has neighbours could otherwise never win.
         self._weights = 1 / np.minimum(np.bincount(self._labels), self._neighbours + 1)
         self._too_small = np.bincount(labels) < _LEAST_CLASS
         self._dots = np.isin(classes, ("dot", "cdot"))
-        self._known = np.isin(classes, self._model.classes)
         self._outputs = np.array(
             [self._model.classes.index(name) for name in classes if name in self._model.classes], int
         )
@@ -93,7 +97,7 @@ class _Panel:
         """The belief in each class, shape (samples, classes); the nearest neighbour's cosine; the network's doubt."""
         scores, learned = self._model.look(images)
         chances = np.exp(scores)
-        belief, nearest = self._neighbours_vote(self._features(learned, _outlines(images)))
+        belief, nearest = self._neighbours_vote(self._features(learned, self._shapes(images)))
         trusted = self._too_small[labels] | (is_dot & self._dots[labels])
         belief[trusted] = 0
         belief[trusted, labels[trusted]] = 1
@@ -101,8 +105,8 @@ class _Panel:
         unsure = np.where(self._known[labels], 1 - (chances * self._kin[labels]).sum(1), 0.5)
         return belief, nearest, unsure
 
-    def _features(self, learned: Floats, outlines: Floats) -> Floats:
-        both = unit_rows(learned - self._means[0]), _OUTLINE_WEIGHT * unit_rows(outlines - self._means[1])
+    def _features(self, learned: Floats, shapes: Floats) -> Floats:
+        both = unit_rows(learned - self._means[0]), self._shape_weight * unit_rows(shapes - self._means[1])
         return unit_rows(np.concatenate(both, 1))
 
     def _neighbours_vote(self, features: Floats) -> tuple[Floats, Floats]:
