@@ -17,7 +17,7 @@ from inkcalc.model import backbone
 from inkcalc.model.head import Head
 from inkcalc.strokes import Floats
 from inkcalc.symbols import DIGITS
-from inkcalc.ui.background import in_background
+from inkcalc.ui.background import in_background, rest
 
 _MOST_SAMPLES = 3_000
 """Of a larger set, a random part is used. That bounds the time and memory of a round."""
@@ -141,5 +141,5 @@ class LiveModel:
     def _rest(self) -> None:
         """Gives way to saving, the more the faster samples have come in this round. With none, there is no rest."""
         rate = (self._inventory.version - self._version) / max(time.monotonic() - self._began, _LEAST_SECONDS)
-        time.sleep((time.thread_time() - self._step_began) * _LONGEST_REST * min(rate / _BUSY_RATE, 1))
+        rest((time.thread_time() - self._step_began) * _LONGEST_REST * min(rate / _BUSY_RATE, 1))
         self._step_began = time.thread_time()

@@ -101,8 +101,10 @@ class Intake:
             refusals = {drawing: Paused("collecting is paused") for drawing in new}
         else:
             for drawing, outcome in zip(new, self.collection.save_all(new), strict=True):
-                if refusal := outcome if isinstance(outcome, Queried) else self._deleted_if_late(drawing):
-                    refusals[drawing] = refusal
+                if isinstance(outcome, Queried):
+                    refusals[drawing] = outcome
+                elif blocked := self._deleted_if_late(drawing):
+                    refusals[drawing] = blocked
         return [
             refusals.get(one) or self._standing(one.record.writer, {one.key: one.prompt})
             if isinstance(one, Drawing)

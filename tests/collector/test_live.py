@@ -1,5 +1,8 @@
 """The model of the samples so far, and what it says of them."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from helpers import drawn, until
@@ -40,6 +43,25 @@ def test_few_writers_give_no_figure_or_a_rough_one():
     assert (one.accuracy, two.rough, many.rough) == (None, True, False)
     assert two.likely[0] < many.likely[0] < 1
     assert two.notes(["a", "add"], builtin())[-1].endswith("drawn them: +")
+
+
+def test_a_program_that_ends_while_work_is_inside_a_network_ends_well():
+    code = """
+import threading, numpy
+from inkcalc.model import backbone
+from inkcalc.ui.background import in_background, rest
+
+def work():
+    while True:
+        backbone.features(numpy.zeros((16, 28, 28), numpy.uint8))
+        begun.set()
+        rest(0)
+
+begun = threading.Event()
+in_background(work)
+begun.wait()
+"""
+    assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
 
 
 @pytest.mark.parametrize("way", ["withdrawn", "deleted by another program"])
