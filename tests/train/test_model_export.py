@@ -88,6 +88,8 @@ def test_litert_is_within_half_a_point_on_real_symbols(instant, with_header, val
             np.mean(classes[one.argmax(1)] == truth, where=known) for one in (original.scores(data.images), found)
         )
         assert theirs > ours - 0.005
+    operators = Path(checked["folder"], "README.md").read_text("utf-8").partition("register these")[2]
+    assert "CONV_2D, ELU, FULLY_CONNECTED" in operators  # and no EXP, which microcontrollers lack in int8
     assert checked["check"]["original"]["accuracy"] == pytest.approx(ours)
     assert checked["check"]["exported"]["accuracy"] == pytest.approx(theirs, abs=0.003)
 

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
@@ -44,10 +44,11 @@ def write_bitmap_rule(folder: Path) -> None:
         (package / f"{_last(name)}.py").write_text(source, "utf-8")
 
 
-def write_guides(folder: Path, form: str, file: str, model: Model, header: bool) -> None:
+def write_guides(folder: Path, form: str, file: str, model: Model, header: bool, operators: Sequence[str]) -> None:
     """`file` is the exported model's path from `folder`."""
-    for name in ("README.md", "check.py"):
-        _fill(folder / name, form=form, file=file, model=model, header=header, shipped=SHIPPED, bitmap=bitmap)
+    _fill(folder / "check.py", form=form, file=file)
+    facts = {"model": model, "header": header, "operators": operators, "shipped": SHIPPED, "bitmap": bitmap}
+    _fill(folder / "README.md", form=form, file=file, **facts)
 
 
 def write_header(folder: Path, content: bytes, model: Model, vectors: list[dict[str, Any]], tolerance: float) -> None:

@@ -1,7 +1,7 @@
 """Writing a model for another runtime, with all that a program needs to use it without inkcalc."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -41,6 +41,8 @@ class Converted:
     classes: list[str]
     run: Callable[[Pixels], Floats]
     """Runs the content on a batch of bitmaps."""
+    operators: Sequence[str] = ()
+    """Those that a program for a microcontroller has to register."""
 
     def probabilities(self, images: Pixels) -> Floats:
         """Shape (images, classes)."""
@@ -117,7 +119,7 @@ def export_model(
         listed = {"classes": original.classes, "tolerance": target.tolerance, "vectors": vectors}
         (stage / VECTORS).write_text(json.dumps(listed) + "\n", "utf-8")
         companions.write_bitmap_rule(stage)
-        companions.write_guides(stage, form, place, original, header)
+        companions.write_guides(stage, form, place, original, header, converted.operators)
         if header:
             companions.write_header(stage, converted.content, original, vectors, target.tolerance)
         write_whole(stage / file.name if file.parent == folder else file, converted.content)
