@@ -13,6 +13,8 @@ from inkcalc.train.scoring import Scored, balancing_weights
 
 _UNREAD = 1 / 3
 """A class with less recall than this is said not to be read."""
+_TELLING_COUNT = 3
+"""Fewer samples of a class may all be misread by bad luck."""
 _Z = 1.96
 """For a 95% interval."""
 _LEAST_DEGREES = 3
@@ -157,7 +159,8 @@ def warning(figures: dict[str, Any], table: SymbolTable, model: str = "The model
     if not (unread := figures["unread"]):
         return []
     more = f"; and {len(unread) - _NAMED} more" if len(unread) > _NAMED else ""
-    return [f"{model} cannot read {'; '.join(_found(each, table) for each in unread[:_NAMED])}{more}."]
+    verb = "cannot read" if any(each["count"] >= _TELLING_COUNT for each in unread) else "may be unable to read"
+    return [f"{model} {verb} {'; '.join(_found(each, table) for each in unread[:_NAMED])}{more}."]
 
 
 def sentences(figures: dict[str, Any], table: SymbolTable, whose: str) -> list[str]:
@@ -204,7 +207,7 @@ def _found(each: dict[str, Any], table: SymbolTable) -> str:
 
 def _name(name: str, table: SymbolTable) -> str:
     glyph = table[name].glyph
-    return name if glyph == name else f"{name} “{glyph}”"
+    return name if glyph.replace(" ", "_") == name else f"{name} “{glyph}”"
 
 
 def listed(names: list[str], table: SymbolTable) -> str:

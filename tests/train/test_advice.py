@@ -22,14 +22,15 @@ def few_variants(monkeypatch):
     monkeypatch.setattr(advice, "_MOST_VARIANTS", 100)
 
 
-def collection(shape_of, writers, each, classes=4):
+def collection(shape_of, writers, each, classes=4, slant=0):
     """`shape_of(class, writer)` chooses among random zigzags. Returns the advice on what they drew."""
     rng = np.random.default_rng(0)
     shapes = rng.random((64, 6, 2))
     rows = [(label, writer) for label in range(classes) for writer in range(writers) for _ in range(each)]
-    images = [bitmap.from_strokes([shapes[shape_of(*row)] + rng.normal(0, 0.01, (6, 2))]) for row in rows]
+    drawn = (shapes[shape_of(label, writer)] @ [[1, 0], [slant * writer, 1]] for label, writer in rows)
+    images = [bitmap.from_strokes([points + rng.normal(0, 0.01, (6, 2))]) for points in drawn]
     labels, names = zip(*((label, f"w{writer}") for label, writer in rows), strict=True)
-    np.savez("set.npz", images=images, labels=labels, writers=names)
+    np.savez("set.npz", images=images, labels=labels, writers=names, classes=[f"c{at}" for at in range(classes)])
     return advice.advise("set.npz", "report.html")
 
 
@@ -62,6 +63,14 @@ def test_labels_that_mean_nothing_to_strangers_are_not_read():
     assert not found["augmenting"]["helps"]
 
 
+def test_variants_teach_a_head_on_pixels_that_writers_slant(monkeypatch):
+    monkeypatch.setattr(advice, "_MOST_VARIANTS", 300)
+    found = collection(lambda label, writer: label, writers=2, each=1, classes=40, slant=0.5)["augmenting"]
+    assert found["on_pixels"]["helps"]
+    assert found["on_pixels"]["strength"] >= 1
+    assert found["mean_recall"] > found["on_pixels"]["mean_recall"]
+
+
 def test_with_nothing_to_gain_nothing_is_promised():
     found = collection(lambda label, writer: 7 * label, writers=4, each=2, classes=2)
     assert (found["mean_recall"], found["collect"], found["augmenting"]["strength"]) == (1, "unclear", 0)
@@ -82,7 +91,7 @@ def test_no_trial_learns_from_a_writer_that_it_tests_or_lacks_a_class(seed):
     samples = [Sample(str(at), str(rng.integers(5)), writer=str(rng.choice(names))) for at in range(30)]
     chosen = trials.usable(Dataset(rng.integers(256, size=(30, 28, 28), dtype=np.uint8), samples), seed)
     writers, labels = np.array([sample.writer for sample in chosen.data.samples]), chosen.data.labels()
-    for trial in trials.Trials(chosen.data, chosen.strangers, seed, silent)._trials:
+    for trial in trials.Trials(chosen, None, seed, silent)._trials:
         assert not (trial.taught & trial.tested).any()
         assert not (chosen.strangers and set(writers[trial.taught]) & set(writers[trial.tested]))
         assert set(labels[trial.tested]) <= set(labels[trials._part(trial, 1 / 16, 1 / 16)])

@@ -165,6 +165,14 @@ def test_a_refusal_writes_nothing(arguments, message, instant, tmp_path):
     assert contents(tmp_path) == before
 
 
+def test_weights_from_another_model_are_noticed(with_header):
+    mixed = Model(shutil.copytree(with_header.with_name("model"), "mixed"))
+    RECIPES[mixed.facts["recipe"]].network(len(mixed.classes)).save_weights(mixed.folder / model.WEIGHTS)
+    with pytest.raises(InkcalcError, match="does not answer as mixed does"):
+        export_model("mixed", form="keras")
+    assert not Path("mixed-keras").exists()
+
+
 def test_the_command_tells_a_model_from_a_data_set(instant, starter_set):
     assert run_json("export", instant.folder)["file"] == f"{instant.folder.name}-onnx/model.onnx"
     assert "not a model folder" in run("export", starter_set, "--format", "keras", code=1).stderr

@@ -6,33 +6,41 @@ May import: the core, `augment`, `scoring`, `headline`, `paired` and `reports`.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from inkcalc import seeds
 from inkcalc.augment.bitmaps import Augmenter
-from inkcalc.data.dataset import Dataset
+from inkcalc.bitmap import Pixels
 from inkcalc.disk.files import write_whole
 from inkcalc.disk.outputs import require_replaceable
 from inkcalc.loading import load
 from inkcalc.model import backbone
+from inkcalc.model.certainty import unit_rows
 from inkcalc.progress import Progress, silent
 from inkcalc.strokes import Floats
 from inkcalc.train import paired
 from inkcalc.train.advice.report import advice_page
-from inkcalc.train.advice.trials import Outcome, Trials, Variants, usable
+from inkcalc.train.advice.trials import Outcome, Trials, Usable, Variants, usable
 
 _SHARES = (1 / 2, 1 / 4, 1 / 8, 1 / 16)
 """Of the writers, or of each one's samples, at the earlier points of a curve."""
 _LEAST_STEP = 1.25
 """Times as many samples, from one point to the next. Shares are rounded up, so halving may change next to nothing."""
 _STRENGTHS = (0.5, 1.0, 1.5)
-_VARIANTS_EACH = 8
-_MOST_VARIANTS = 4_000
+_VARIANTS_EACH = 4
+"""Twice as many change a head's gain by about a point."""
+_MOST_VARIANTS = 3_000
+_BLUR = 1.2
+"""In pixels: so that strokes which nearly meet count as alike."""
 _WEAKEST = 5
+_WELL_READ = 0.99
+"""A class with this recall is not worth naming."""
 
 
 @dataclass
@@ -57,10 +65,12 @@ def advise(
     loaded = load(source, progress, variants=False)
     chosen = usable(loaded, seed)
     data = chosen.data
-    trials = Trials(data, chosen.strangers, seed, progress)
+    progress("Looking at the samples", 0, 1)
+    trials = Trials(chosen, backbone.features(data.images), seed, progress)
+    progress("Looking at the samples", 1, 1)
     whole = trials.outcome("Learning from all the samples")
     recalls = trials.recalls(whole)
-    weakest = [name for name in sorted(recalls, key=recalls.__getitem__)[:_WEAKEST] if recalls[name] < 1]
+    weakest = [name for name in sorted(recalls, key=recalls.__getitem__)[:_WEAKEST] if recalls[name] < _WELL_READ]
     writer_count = len({sample.writer for sample in data.samples} - {""})
     found = {
         "recipe": "instant",
@@ -73,7 +83,7 @@ def advise(
         "spread": whole.figures["spread"],
         "weakest": [{"class": name, "recall": recalls[name]} for name in weakest],
         **_collecting(trials, whole, bool(writer_count)),
-        "augmenting": _augmenting(data, trials, whole, seed),
+        "augmenting": _augmenting(chosen, trials, whole, seed, progress),
         "left_out": chosen.left_out,
         "not_measured": chosen.unmeasured,
         "skipped": [asdict(one) for one in loaded.skipped],
@@ -114,19 +124,36 @@ def _curve(trials: Trials, whole: Outcome, way: str) -> _Curve | None:
     return _Curve(points) if len(points) > 1 else None
 
 
-def _augmenting(data: Dataset, trials: Trials, whole: Outcome, seed: int) -> dict[str, Any]:
-    """The originals alone, and with variants at each strength. `strength` is the best, or 0 if none helps."""
-    augmenter, count = Augmenter(data, seed=seed), min(_VARIANTS_EACH * len(data), _MOST_VARIANTS)
-    parents = np.resize(seeds.generator(seed).permutation(len(data)), count)
+def _augmenting(chosen: Usable, trials: Trials, whole: Outcome, seed: int, progress: Progress) -> dict[str, Any]:
+    """What variants do for a head on the backbone, and for one on pixels, which knows no handwriting beforehand."""
+    data = chosen.data
+    parents = np.resize(seeds.generator(seed).permutation(len(data)), min(_VARIANTS_EACH * len(data), _MOST_VARIANTS))
+    augmenter = Augmenter(data, seed=seed)
+    images = {strength: augmenter.variants(parents, 0, strength) for strength in _STRENGTHS}
+
+    def described(features: Callable[[Pixels], Floats]) -> dict[float, Variants]:
+        return {strength: Variants(features(variants), parents) for strength, variants in images.items()}
+
+    plain = Trials(chosen, _blurred(data.images), seed, progress)
+    on_pixels = _with_variants(plain, plain.outcome("Learning from pixels"), described(_blurred))
+    on_backbone = _with_variants(trials, whole, described(backbone.features))
+    return on_backbone | {"variants": len(parents), "on_pixels": on_pixels}
+
+
+def _with_variants(trials: Trials, alone: Outcome, variants: dict[float, Variants]) -> dict[str, Any]:
+    """`alone` is the outcome of the originals alone. `strength` is the best one, or 0 if none helps."""
     levels, helping = [], {}
-    for strength in _STRENGTHS:
-        variants = Variants(backbone.features(augmenter.variants(parents, 0, strength)), parents)
-        outcome = trials.outcome(f"Learning with variants of strength {strength:g}", variants=variants)
+    for strength, rows in variants.items():
+        outcome = trials.outcome(f"Learning with variants of strength {strength:g}", variants=rows)
         # The best of several is picked after the fact, so each must pass a stricter test.
-        change = trials.difference(outcome.right - whole.right, paired.LEVEL / len(_STRENGTHS))
-        scores = {name: outcome.figures[name] for name in ("mean_recall", "spread")}
-        levels.append({"strength": strength} | scores | asdict(change))
+        change = trials.difference(outcome.right - alone.right, paired.LEVEL / len(variants))
+        levels.append({"strength": strength, "mean_recall": outcome.figures["mean_recall"]} | asdict(change))
         if change.helps:
             helping[strength] = change.gain
     best = max(helping, key=helping.__getitem__, default=0.0)
-    return {"helps": bool(helping), "strength": best, "variants": count, "levels": levels}
+    return {"helps": bool(helping), "strength": best, "mean_recall": alone.figures["mean_recall"], "levels": levels}
+
+
+def _blurred(images: Pixels) -> Floats:
+    """Features that nothing has taught: every other pixel of the blurred bitmap, in rows of length 1."""
+    return unit_rows(np.array([cv2.GaussianBlur(1.0 * image, (0, 0), _BLUR)[::2, ::2].ravel() for image in images]))

@@ -38,7 +38,7 @@ def method(found: dict[str, Any], table: SymbolTable) -> list[str]:
     lines = [
         f"Measured with the instant recipe's model, a head on the shipped backbone, in {found['trials']} trials on "
         f"{found['count']:,} originals of {found['class_count']:,} classes{whose}. A network that starts from nothing "
-        "needs more data, and gains far more from variants."
+        "needs more data."
     ]
     if reasons := [f"{count:,} {_LEFT_OUT[why]}" for why, count in found["left_out"].items()]:
         lines.append(f"Samples left out: {'; '.join(reasons)}.")
@@ -97,17 +97,25 @@ def _step(way: dict[str, Any], measure: str, unit: str) -> str:
 
 
 def _augmenting(found: dict[str, Any]) -> Topic:
-    levels = found["levels"]
-    reasons = [f"At strength {one['strength']:g}: {_signed(one['gain'])}, {_verdict(one)}." for one in levels]
+    on_pixels = found["on_pixels"]
+    answer = f"For the instant model: {_effect(found)}. For one that starts from nothing: {_effect(on_pixels)}."
+    reasons = [_levels("The instant model", found), _levels("The same head on plain pixels", on_pixels)]
+    reasons.append("Strength 1 is the default of inkcalc augment. A new convolutional network gains more than either.")
+    return Topic("Does augmenting help here, and how strongly?", answer, reasons)
+
+
+def _effect(found: dict[str, Any]) -> str:
     if found["helps"]:
-        best = next(one for one in levels if one["strength"] == found["strength"])
-        option = "its default" if best["strength"] == 1 else f"--strength {best['strength']:g}"
-        answer = f"Yes, by {points(best['gain'])}, and most with `inkcalc augment` at {option}."
-    elif harmful := [one["strength"] for one in levels if one["beyond_chance"]]:
-        answer = f"Not for this model, and at strength {min(harmful):g} it does harm."
-    else:
-        answer = "Not measurably, for this model."
-    return Topic("Does augmenting help here?", answer, reasons)
+        best = next(one for one in found["levels"] if one["strength"] == found["strength"])
+        return f"yes, by {points(best['gain'])} at --strength {best['strength']:g}"
+    if harmful := [one["strength"] for one in found["levels"] if one["beyond_chance"]]:
+        return f"no, and at strength {min(harmful):g} it does harm"
+    return "not measurably"
+
+
+def _levels(model: str, found: dict[str, Any]) -> str:
+    levels = (f"{one['mean_recall']:.1%} at {one['strength']:g}" for one in found["levels"])
+    return f"{model} has {found['mean_recall']:.1%} with no variants, and by their strength {', '.join(levels)}."
 
 
 def _signed(gain: float) -> str:

@@ -13,7 +13,6 @@ from inkcalc import seeds
 from inkcalc.data import splits
 from inkcalc.data.dataset import Dataset
 from inkcalc.errors import InkcalcError
-from inkcalc.model import backbone
 from inkcalc.model.head import Head
 from inkcalc.progress import Progress
 from inkcalc.strokes import Floats, Ints
@@ -101,9 +100,13 @@ def usable(data: Dataset, seed: int) -> Usable:
 
 
 class Trials:
-    """The same trials for every question, so that answers differ only by what was learned from."""
+    """The same trials for every question, so that answers differ only by what was learned from.
 
-    def __init__(self, data: Dataset, strangers: bool, seed: int, progress: Progress) -> None:
+    `features` has a row for each of the chosen samples.
+    """
+
+    def __init__(self, chosen: Usable, features: Floats, seed: int, progress: Progress) -> None:
+        data, strangers = chosen.data, chosen.strangers
         self._labels, self._names = data.labels(), np.array([sample.label for sample in data.samples])
         self._writers = np.array([sample.writer if strangers else "" for sample in data.samples])
         self._writer = np.unique(self._writers, return_inverse=True)[1]
@@ -111,10 +114,7 @@ class Trials:
         self._trials = list(self._drawn(strangers, seeds.generator(seed)))
         self._times_tested = np.sum([trial.tested for trial in self._trials], 0)
         self._tested = self._times_tested > 0
-        self._progress = progress
-        progress("Looking at the samples", 0, 1)
-        self._features = backbone.features(data.images)
-        progress("Looking at the samples", 1, 1)
+        self._features, self._progress = features, progress
 
     def __len__(self) -> int:
         return len(self._trials)

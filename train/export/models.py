@@ -16,7 +16,7 @@ from inkcalc.disk.outputs import require_free, require_outside
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import classlist
 from inkcalc.loading import load
-from inkcalc.model import MANIFEST, Model
+from inkcalc.model import MANIFEST, NETWORK, Model
 from inkcalc.progress import Progress, silent
 from inkcalc.strokes import Floats
 from inkcalc.train import headline
@@ -70,7 +70,8 @@ TARGETS = {
 
 def is_meant(source: Path, form: str | None) -> bool:
     """Whether an export of `source` as `form` is that of a model, and not of a data set."""
-    if (source / MANIFEST).is_file() or (str(source) == "shipped" and not source.exists()):
+    is_a_model = (source / MANIFEST).is_file() and (source / NETWORK).is_file()
+    if is_a_model or (str(source) == "shipped" and not source.exists()):
         return True
     return (form or "").lower() in (*TARGETS, _FORMER_NAME)
 
