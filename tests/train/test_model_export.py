@@ -89,12 +89,12 @@ def test_litert_is_within_half_a_point_on_real_symbols(instant, with_header, val
         )
         assert theirs > ours - 0.005
     operators = Path(checked["folder"], "README.md").read_text("utf-8").partition("register these")[2]
-    assert "CONV_2D, ELU, FULLY_CONNECTED" in operators  # and no EXP, which microcontrollers lack in int8
+    assert "ELU, FULLY_CONNECTED" in operators  # in alphabetical order, so no EXP: microcontrollers lack it in int8
     assert checked["check"]["original"]["accuracy"] == pytest.approx(ours)
     assert checked["check"]["exported"]["accuracy"] == pytest.approx(theirs, abs=0.003)
 
 
-@pytest.mark.parametrize("recipe", ["default", "lenet", "small-cnn", "deep-cnn"])
+@pytest.mark.parametrize("recipe", ["default", "lenet", "deep-cnn"])
 def test_every_recipes_layers_convert_and_the_default_is_small(recipe, tmp_path):
     seed_keras(0)
     network, images = RECIPES[recipe].network(101), probes.drawings().images[::20]

@@ -1,4 +1,4 @@
-"""A model as a LiteRT file whose every weight and activation has eight bits, for phones and microcontrollers."""
+"""A model as a LiteRT file with weights and activations of eight bits, for phones and microcontrollers."""
 
 import io
 import re
@@ -50,7 +50,10 @@ def convert(model: Model, examples: Pixels) -> Converted:
 
 
 def _replace_exp(network: Any) -> None:
-    """Microcontrollers have no int8 exp, which an instant model takes of numbers below 0. There, ELU is exp less 1."""
+    """Microcontrollers have no int8 exp, which an instant model takes of numbers below 0. There, ELU is exp less 1.
+
+    The converter leaves that one step in floats, which they do have.
+    """
     for layer, following in pairwise(network.layers):
         if getattr(layer, "activation", None) is keras.activations.exponential:
             layer.activation = keras.activations.elu
