@@ -150,6 +150,12 @@ def test_a_bar_over_a_digit_does_not_underline_the_line_above(calculator):
     assert any(len(strokes) - 1 in line.strokes or line.passed_over for line in calculator.ink(strokes))
 
 
+def test_a_small_fraction_over_a_long_bar_is_no_column_sum(calculator):
+    small = [*at("2", 0, -80), path((-15, 0), (85, 0)), *at("4", 0, 100), *at("+3", 160, 0)]
+    lines = calculator.ink([*small, path((-20, 200), (380, 203)), *at("7", 140, 310)])
+    assert [line.answer.value for line in lines] == [0.5]
+
+
 def test_a_ringed_number_before_a_sum_is_its_number(calculator):
     (line,) = calculator.ink([*written("2"), *ring(written("2")), *at("3+4", 190, 0)])
     assert (line.text, line.answer.value) == ("(2) 3+4", 7)

@@ -19,6 +19,7 @@ _DIGIT = 0.6  # a stroke this tall starts a row; carries and signs are smaller
 _DIGIT_SHARE = 0.75  # the quantile of the heights over a rule that is a whole digit's
 _SPECK = 0.3
 _TOUCHING = 0.15  # how far a row may reach into the next
+_CLEAR = 0.08  # the least gap between a fraction bar and its digits
 _ROW_GAP = 1.3  # the most between two rows, or a row and a rule
 _ROW_MARGIN = 0.4  # ink whose centre is this far over or under a row still belongs to it, as a sign between two does
 _SIDE_GAP = 1.4  # the most between a sign and its number; ink this near carries a row on
@@ -108,7 +109,7 @@ class _Column:
         numbers = [row for row in above if row.digits]
         if len(numbers) < 2 or (len(numbers) == 2 and self._is_a_denominator(numbers[1])):
             return nothing
-        if not self._stand_stacked(*numbers[:2]):
+        if not self._stand_stacked(*numbers[:2]) or self._has_a_fraction(numbers[1].top):
             return nothing
         below = self._rows(ink.bottom[rule], upwards=False)
         # A sign before the top number is only that number's own.
@@ -177,6 +178,18 @@ class _Column:
             return False
         ink, play = self._ink, _ROW_MARGIN * self._digit
         return not (self._wide & (self._gaps < 0) & (ink.y > upper.bottom - play) & (ink.y < lower.top + play)).any()
+
+    def _has_a_fraction(self, top: float) -> bool:
+        """Between this height and the rule. The top of a 5 touches its digit, and a minus has no digit close by."""
+        ink, clear, reach = self._ink, _CLEAR * self._digit, _BAR_GAP * self._digit
+        is_tall = ink.height > _DIGIT * self._digit
+        for bar in np.flatnonzero(ink.flat & (self._gaps < 0) & (ink.y > top) & (ink.y < ink.top[self._rule])):
+            spanned, level = is_tall & (ink.x > ink.left[bar]) & (ink.x < ink.right[bar]), ink.y[bar]
+            gap_over = (level - ink.bottom[spanned & (ink.y < level)]).min(initial=np.inf)
+            gap_under = (ink.top[spanned & (ink.y > level)] - level).min(initial=np.inf)
+            if clear < gap_over < reach and clear < gap_under < reach:
+                return True
+        return False
 
     def _is_a_denominator(self, row: _Row) -> bool:
         ink = self._ink
