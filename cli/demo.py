@@ -49,7 +49,8 @@ def demo(
         shutil.rmtree(model)  # an earlier demo's
     if not model.exists():
         with progress_bars() as progress:
-            training.train(grown, model, training.Plan("default" if train else INSTANT, None, seed, mnist), progress)
+            source, recipe = (grown, "default") if train else (collected, INSTANT)  # which needs no variants
+            training.train(source, model, training.Plan(recipe, mnist=mnist, seed=seed), progress)
     made = Model(model)
     print(f"3. Train: the {made.facts['recipe']} model and its report.html are in {model}")
     for sentence in headline.of_training(made.facts["scores"], made.table):

@@ -1,6 +1,6 @@
 """A head: what turns the backbone's features into classes. Fitting one is a matrix solve, and needs no TensorFlow.
 
-It is kernel ridge regression: a drawing is scored by its likeness to some of the examples, the anchors. Unlike a
+It is kernel discriminant analysis: a drawing is scored by its likeness to some of the examples, the anchors. Unlike a
 linear head, it can learn a class that is written in several unlike ways.
 """
 
@@ -17,9 +17,8 @@ SHARPNESS = 2.0
 """Likeness is exp(`SHARPNESS` × (cosine − 1))."""
 
 _RIDGE = 0.1
-_LOGIT_SCALE = 11.0
-"""From the regression's values, near 1 for the class and 0 for others, to logits whose probabilities are calibrated.
-With n examples of a class the values are fainter, and it takes 1 + 1/√n times this."""
+_LOGIT_SCALE = 21.0
+"""From the discriminants, near 1 at a class's own mean, to logits whose probabilities are about calibrated."""
 _ANCHORS = 768
 _LEAST_ANCHORS_EACH = 2
 _MOST_ANCHORS = 3000
@@ -54,15 +53,17 @@ class Head:
         """As `fit`, where `labels` are positions in `classes`. All classes count alike, whatever their sizes."""
         anchors, counts = features[representatives(labels)[:_MOST_ANCHORS]], np.bincount(labels)
         usual = np.median(counts[counts > 0])
-        weights = np.sqrt(usual / counts[labels])[:, None]
-        gram = _RIDGE * _likeness(anchors, anchors).astype(np.float64) + _JITTER * np.eye(len(anchors))
-        wanted = np.zeros((len(classes), len(anchors)))
+        squares, means = np.zeros((len(anchors), len(anchors))), np.zeros((len(classes), len(anchors)))
         for start in range(0, len(labels), _ROWS_AT_ONCE):
             some = slice(start, start + _ROWS_AT_ONCE)
-            rows = _likeness(features[some], anchors) * weights[some]
-            gram += rows.T @ rows
-            wanted += ((labels[some, None] == np.arange(len(classes))) * weights[some]).T @ rows
-        kernel = np.linalg.solve(gram, wanted.T) * _LOGIT_SCALE * (1 + usual**-0.5)
+            weights = counts[labels[some], None] ** -0.5
+            rows = _likeness(features[some], anchors) * weights
+            squares += rows.T @ rows
+            means += ((labels[some, None] == np.arange(len(classes))) * weights).T @ rows
+        scatter = usual * (squares - means.T @ means) + _RIDGE * _likeness(anchors, anchors)
+        directions = np.linalg.solve(scatter + _JITTER * np.eye(len(anchors)), means.T)
+        lengths = np.sqrt((means.T * directions).sum(0)).clip(_JITTER)
+        kernel = _LOGIT_SCALE * directions / (lengths * lengths.mean())
         return cls(classes, anchors, (kernel - kernel.mean(1, keepdims=True)).astype(np.float32))
 
     def judge(self, features: Floats) -> Floats:

@@ -104,10 +104,11 @@ def test_a_large_class_does_not_swamp_a_small_one_and_copies_do_no_harm():
     assert np.mean(head.scores(starter.samples(["lp"], 40, seed=1).images).argmax(1)) > 0.9
 
 
-def test_every_original_is_used_and_variants_only_fill_up(starter_set):
-    run("augment", starter_set, "-o", "grown", "--count", 1600)
-    used = useful(load("grown"))
-    assert (len(used.originals()), len(used)) == (192, 16 * 60)
+def test_variants_are_used_only_for_a_class_with_no_original():
+    data = starter.samples(["add", "mul"], 3)
+    for sample in data.samples[2:]:
+        sample.parent = "gone"
+    assert [sample.file for sample in useful(data).samples] == ["add/0", "add/1", "mul/0", "mul/1", "mul/2"]
 
 
 def test_five_drawings_teach_symbols_that_the_backbone_never_saw(unknown_symbols):
@@ -117,7 +118,7 @@ def test_five_drawings_teach_symbols_that_the_backbone_never_saw(unknown_symbols
         taught = np.arange(len(truth)) % 20 < 5
         head = Head.fit(features[taught], [f"{label:02d}" for label in truth[taught]])
         errors.append(np.mean(head.judge(features[~taught]).argmax(1) != truth[~taught]))
-    assert np.mean(errors) < 0.09
+    assert np.mean(errors) < 0.055
 
 
 def test_predict_takes_a_symbol_in_any_form(instant, tmp_path):

@@ -23,7 +23,7 @@ from inkcalc.train.classifier import anatomy
 FEATURES = 256
 
 _NORMALISED_ON = 2000
-_SHRINKAGE = 1.0
+_SHRINKAGE = 3.0
 """Directions in which one symbol's drawings differ are damped, but less where they differ less than this × the mean."""
 _DIGIT_CANDIDATES = 600
 _PAPER_DIGITS, _PEN_DIGITS = 20, 10
@@ -36,17 +36,17 @@ _GLYPH_DRAWINGS = 20
 def write_digit_model(out: Path, network: Any, symbols: Pixels, digits: Dataset, seed: int) -> None:
     """Write the backbone as an instant model of the digits. `symbols` has shape (symbols, drawings, 28, 28)."""
     arrays = fit.folded(network, symbols[:_NORMALISED_ON, 0])
-    tapping = anatomy.tapping(arrays)
+    convolving = anatomy.convolving(arrays)
 
-    def tapped(images: Pixels) -> Floats:
-        return np.asarray(tapping.predict(model.inputs_of(images), batch_size=256, verbose=0))
+    def convolved(images: Pixels) -> Floats:
+        return np.asarray(convolving.predict(model.inputs_of(images), batch_size=256, verbose=0))
 
-    arrays |= _projection(tapped(symbols.reshape(-1, SIZE, SIZE)).reshape(*symbols.shape[:2], -1))
+    arrays |= _projection(convolved(symbols.reshape(-1, SIZE, SIZE)).reshape(*symbols.shape[:2], -1))
     paper = sources.at_most(digits, _DIGIT_CANDIDATES)
     pen = starter.samples(DIGITS, _DIGIT_CANDIDATES // 2, seed, writers=_DIGIT_CANDIDATES // 2)
     examples, labels = [], []
     for data, count in ((paper, _PAPER_DIGITS), (pen, _PEN_DIGITS)):
-        features = unit_rows(tapped(data.images) @ arrays["projection"] + arrays["centre"])
+        features = unit_rows(convolved(data.images) @ arrays["projection"] + arrays["centre"])
         examples += [_centres(features[data.labels(DIGITS) == digit], count) for digit in range(len(DIGITS))]
         labels.append(np.arange(len(DIGITS)).repeat(count))
     rows = np.concatenate(examples), np.concatenate(labels)
@@ -64,12 +64,12 @@ def write_foreign(out: Path, seed: int) -> None:
     np.savez_compressed(out / FOREIGN, images=np.concatenate(turned))
 
 
-def _projection(tapped: Floats) -> dict[str, Floats]:
-    """The main directions of `tapped`, shape (symbols, drawings, values), scaled against what one symbol varies in."""
-    mean = tapped.mean((0, 1))
-    rows = (tapped - mean).reshape(-1, len(mean))
+def _projection(convolved: Floats) -> dict[str, Floats]:
+    """The main directions of `convolved`, shape (symbols, drawings, values), damped where one symbol varies."""
+    mean = convolved.mean((0, 1))
+    rows = (convolved - mean).reshape(-1, len(mean))
     main = np.linalg.eigh(rows.T @ rows)[1][:, -FEATURES:]
-    scatter = (tapped - tapped.mean(1, keepdims=True)).reshape(rows.shape) @ main
+    scatter = (convolved - convolved.mean(1, keepdims=True)).reshape(rows.shape) @ main
     variances, directions = np.linalg.eigh(scatter.T @ scatter / len(scatter))
     projection = main @ (directions / np.sqrt(variances + _SHRINKAGE * variances.mean()))
     return {"projection": projection, "centre": -mean @ projection}

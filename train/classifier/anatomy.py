@@ -19,22 +19,20 @@ CONVOLUTIONS = (
     (32, 5, 2, "same"), (64, 3, 1, "valid"), (96, 3, 2, "same"), (128, 3, 1, "same"), (192, 3, 1, "valid"),
     (256, 3, 1, "valid"), (384, 2, 1, "valid"),
 )  # fmt: skip
-"""The backbone's. Each is (filters, size, stride, padding)."""
-TAPPED = 2
-"""The features are projected from this many of the last layers: the last alone has dropped too much."""
+"""The backbone's. Each is (filters, size, stride, padding), and the last leaves one pixel."""
 
 _OPSET, _IR_VERSION = 17, 8
 
 layers = keras.layers
 
 
-def tapping(arrays: dict[str, Floats]) -> Any:
-    """A Keras model from pixels to the tapped layers, side by side. `arrays` has `kernel0`, `bias0` and so on."""
-    found = [keras.Input((SIZE, SIZE, 1))]
+def convolving(arrays: dict[str, Floats]) -> Any:
+    """A Keras model from pixels to the last convolution's values. `arrays` has `kernel0`, `bias0` and so on."""
+    values = pixels = keras.Input((SIZE, SIZE, 1))
     for number, convolution in enumerate(CONVOLUTIONS):
         layer = layers.Conv2D(*convolution, activation="relu")
-        found.append(_applied(layer, found[-1], arrays[f"kernel{number}"], arrays[f"bias{number}"]))
-    return keras.Model(found[0], layers.Concatenate()([layers.Flatten()(values) for values in found[-TAPPED:]]))
+        values = _applied(layer, values, arrays[f"kernel{number}"], arrays[f"bias{number}"])
+    return keras.Model(pixels, layers.Flatten()(values))
 
 
 def rebuilt(path: Path) -> Any:
@@ -42,14 +40,14 @@ def rebuilt(path: Path) -> Any:
     try:
         tensors = onnx.load_from_string(read_file(path)).graph.initializer
         arrays: dict[str, Floats] = {one.name: numpy_helper.to_array(one).astype(np.float32) for one in tensors}
-        body, (anchors, classes) = tapping(arrays), arrays["kernel"].shape
-        projected = _applied(layers.Dense(len(arrays["centre"])), body.output, arrays["projection"], arrays["centre"])
+        below, (anchors, classes) = convolving(arrays), arrays["kernel"].shape
+        projected = _applied(layers.Dense(len(arrays["centre"])), below.output, arrays["projection"], arrays["centre"])
         features, likeness = layers.UnitNormalization()(projected), layers.Dense(anchors, "exponential")
         alike = _applied(likeness, features, SHARPNESS * arrays["anchors"], np.full(anchors, -SHARPNESS))
         logits = _applied(layers.Dense(classes, name="classes"), alike, arrays["kernel"], np.zeros(classes))
     except (DecodeError, KeyError, ValueError) as error:
         raise InkcalcError(f"{path} is damaged, or from another version of inkcalc") from error
-    return keras.Model(body.input, [logits, features])
+    return keras.Model(below.input, [logits, features])
 
 
 def body(arrays: dict[str, Floats]) -> bytes:
@@ -64,13 +62,12 @@ def body(arrays: dict[str, Floats]) -> bytes:
     def weights(name: str) -> str:
         return node("Cast", name, to=TensorProto.FLOAT)
 
-    found = [node("Transpose", "pixels", perm=[0, 3, 1, 2])]
+    values = node("Transpose", "pixels", perm=[0, 3, 1, 2])
     for number, (_, _, stride, padding) in enumerate(CONVOLUTIONS):
         kernel, bias = node("Transpose", weights(f"kernel{number}"), perm=[3, 2, 0, 1]), weights(f"bias{number}")
         pad = "SAME_UPPER" if padding == "same" else "VALID"
-        found.append(node("Relu", node("Conv", found[-1], kernel, bias, strides=[stride, stride], auto_pad=pad)))
-    tapped = [node("Flatten", node("Transpose", values, perm=[0, 2, 3, 1])) for values in found[-TAPPED:]]
-    projected = node("Gemm", node("Concat", *tapped, axis=1), weights("projection"), weights("centre"))
+        values = node("Relu", node("Conv", values, kernel, bias, strides=[stride, stride], auto_pad=pad))
+    projected = node("Gemm", node("Flatten", values), weights("projection"), weights("centre"))
     node("LpNormalization", projected, name="features")
     exponent = node("Gemm", "features", "anchors", weights("minus_one"), alpha=SHARPNESS, beta=SHARPNESS)
     node("LogSoftmax", node("MatMul", node("Exp", exponent), "kernel"), name="scores")

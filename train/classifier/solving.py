@@ -10,11 +10,9 @@ from inkcalc.data.dataset import Dataset
 from inkcalc.model import Model, instant
 from inkcalc.model.head import Head, with_examples
 from inkcalc.progress import Progress
-from inkcalc.strokes import Floats
+from inkcalc.strokes import Floats, Ints
 from inkcalc.train.classifier.learner import Learner
 
-_ENOUGH = 60
-"""A class with fewer originals is filled up to this many with its stored variants, if it has any."""
 _AT_ONCE = 1024
 
 
@@ -35,7 +33,7 @@ class Solving(Learner):
     def save(self, folder: Path, taught: Dataset) -> dict[str, Any]:
         return instant.save(folder, instant.body_of(self._base), self._head, *self._rows(taught))
 
-    def _rows(self, taught: Dataset) -> tuple[Floats, Any]:
+    def _rows(self, taught: Dataset) -> tuple[Floats, Ints]:
         """The features to learn from, shape (rows, features), and the position of each one's class."""
         taught = useful(taught)
         features, names = self._features(taught.images), [sample.label for sample in taught.samples]
@@ -56,9 +54,6 @@ class Solving(Learner):
 
 
 def useful(data: Dataset) -> Dataset:
-    """All the originals, and as many variants as still teach a head something."""
-    labels, is_variant = data.labels(), np.array([bool(sample.parent) for sample in data.samples])
-    room = _ENOUGH - np.bincount(labels[~is_variant], minlength=labels.max() + 1)
-    variants = np.random.default_rng(0).permutation(np.flatnonzero(is_variant))
-    chosen = [variants[labels[variants] == label][:count] for label, count in enumerate(room.clip(0))]
-    return data.take(np.concatenate([np.flatnonzero(~is_variant), *chosen]))
+    """The originals. The backbone knows other hands already, so variants count only where a class has nothing else."""
+    drawn = {sample.label for sample in data.samples if not sample.parent}
+    return data.where(lambda sample: not sample.parent or sample.label not in drawn)
