@@ -64,8 +64,8 @@ def test_labels_that_mean_nothing_to_strangers_are_not_read():
 
 
 def test_variants_teach_a_head_on_pixels_that_writers_slant(monkeypatch):
-    monkeypatch.setattr(advice, "_MOST_VARIANTS", 300)
-    found = collection(lambda label, writer: label, writers=2, each=1, classes=40, slant=0.5)["augmenting"]
+    monkeypatch.setattr(advice, "_MOST_VARIANTS", 500)
+    found = collection(lambda label, writer: label, writers=2, each=3, classes=24, slant=0.5)["augmenting"]
     assert found["on_pixels"]["helps"]
     assert found["on_pixels"]["strength"] >= 1
     assert found["mean_recall"] > found["on_pixels"]["mean_recall"]
