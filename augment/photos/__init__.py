@@ -1,4 +1,10 @@
-"""Synthetic photos: ink drawn on made-up paper, and the ways in which a picture can be poor."""
+"""Synthetic photos. `scenes` makes lifelike ones to train on, and `writing` a folder of them.
+
+The plain pictures here, and the ways in which they can be poor, share no code with those, so they can test a network
+that learned from them.
+
+May import: the core and `augment`.
+"""
 
 from typing import Any
 
