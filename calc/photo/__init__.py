@@ -1,6 +1,7 @@
-"""From a photo, scan or screenshot to strokes, and so to lines.
+"""From a photo, scan or screenshot to lines.
 
-The thresholds here were set on the 67 photos that the tests read.
+A network looks at the picture (`planes`, `views`). Its cells of ink are gathered into symbols (`frames`, `parts`,
+`clutter`), which are traced (`symbols`) and given to the reader (`picture`).
 
 May import: the core, `read` and the calculator's results.
 """

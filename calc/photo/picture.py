@@ -1,32 +1,32 @@
-"""From a photo, scan or screenshot to strokes, and so to lines."""
+"""From a photo, scan or screenshot to lines, with the strokes that their marks are made of."""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
-from inkcalc import bitmap, limits
+from inkcalc import limits
 from inkcalc.bitmap import Pixels
-from inkcalc.calc.photo.clutter import NO_WRITING
-from inkcalc.calc.photo.desk import sheet_in
-from inkcalc.calc.photo.ink import WORKING_PIXELS, find_ink
+from inkcalc.calc.photo import views
+from inkcalc.calc.photo.clutter import left_out, writing_among
+from inkcalc.calc.photo.frames import without_frames
+from inkcalc.calc.photo.parts import Part, parts_of
+from inkcalc.calc.photo.planes import CELL, UNIT
+from inkcalc.calc.photo.symbols import symbols_in
+from inkcalc.calc.photo.views import NO_WRITING, WORKING_PIXELS, PhotoView
 from inkcalc.calc.read.reader import Reader
-from inkcalc.calc.reading import Group, Line, merged_readings
+from inkcalc.calc.reading import Line, merged_readings
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import pictures
-from inkcalc.strokes import Floats, Stroke, Strokes, bounds, boxes, unit_length
-from inkcalc.tracing import trace
+from inkcalc.strokes import Stroke, Strokes, bounds, boxes, unit_length
 
-# Tracing
-_WAYS = ((5, 0.42), (8, 0.66), (3, 0.3), (8, 0.5), (8, 0.82))  # (the pen to scale towards, the strength that is ink)
-_MOST_ENLARGED = 1.5  # beyond this, a thin pen gains only blur
-_SCALED_PART = 0.7  # an exponent: the pen is scaled only part of the way, as its measured width is rough
-_SURE = 0.8  # a picture whose lines are all surer than this is traced once
-_MOST_RETRACED = 220  # strokes, over all the ways so far, after which another way takes too long
+_ZOOMS = (1.05, 1.3, 0.88)  # times the size that the network sees best
+_SURE = 0.8  # a picture whose lines are all surer than this is read once
+_MOST_REREAD = 220  # strokes, over all the zooms so far, after which another takes too long
+_MARGIN = 2.0  # in units: what later looks take in round the writing
+_MOST_TILT = math.radians(7)  # the network has seen little writing that is steeper, so the picture is turned first
 
 # Levelling, in units of the writing
 _TILTS = np.radians(np.arange(-30, 30.1, 1))
@@ -63,15 +63,17 @@ def read_picture(colours: Pixels, reader: Reader) -> list[Line]:
 
 
 def best_tracing(colours: Pixels, reader: Reader) -> Tracing:
-    """Tracing is touchy where strokes meet, so a doubtful picture is traced in several ways, and they vote."""
+    """A doubtful picture is read at several sizes, and they vote."""
     if colours.ndim != 3 or colours.shape[2] != 3 or colours.dtype != np.uint8 or not colours.size:
         raise InkcalcError("a picture is a uint8 array of shape (height, width, 3)")
-    ink, tracings = _Crop.of(colours), []
-    for pen, level in _WAYS:
-        strokes = ink.traced(pen, level)
-        tracings.append(Tracing(strokes, reader.read(levelled(strokes), traced=True)))
-        if all(line.confidence > _SURE for line in tracings[0].lines) or len(strokes) * len(tracings) > _MOST_RETRACED:
+    tracings = []
+    for look in _looks(colours):
+        tracings.append(look.read(reader))
+        is_sure = all(line.confidence > _SURE for line in tracings[0].lines)
+        if is_sure or len(tracings[0].strokes) * len(tracings) > _MOST_REREAD:
             break
+    if not tracings:
+        raise InkcalcError(NO_WRITING)
     count = Counter(len(tracing.lines) for tracing in tracings).most_common(1)[0][0]
     voters = [tracing for tracing in tracings if len(tracing.lines) == count]
     elected = Tracing([], [])
@@ -80,8 +82,51 @@ def best_tracing(colours: Pixels, reader: Reader) -> Tracing:
         own = sorted([*line.strokes, *line.ignored])
         place = {old: new for new, old in enumerate(own, len(elected.strokes))}
         elected.strokes += [voters[winner].strokes[old] for old in own]
-        elected.lines.append(_placed(_renumbered(line, place), elected.strokes))
+        elected.lines.append(_placed(line.renumbered(place), elected.strokes))
     return elected
+
+
+@dataclass
+class _Look:
+    """A view's symbols, and the strokes of any frames round them."""
+
+    view: PhotoView
+    parts: list[Part]
+    frames: list[Stroke]
+
+    @classmethod
+    def of(cls, view: PhotoView) -> "_Look":
+        view, frames = without_frames(view)
+        return cls(view, writing_among(view, parts_of(view)), frames)
+
+    def read(self, reader: Reader) -> Tracing:
+        strokes, found = symbols_in(self.view, self.parts)
+        strokes += self.frames
+        if len(strokes) > limits.STROKES:
+            raise InkcalcError(f"more than {limits.STROKES:,} strokes")
+        seen = Tracing([], reader.read(levelled(strokes), traced=True, found=found)).moved_to(strokes)
+        unread = left_out(self.view, self.parts, [line.box for line in seen.lines])
+        for line, count in zip(seen.lines, unread, strict=True):
+            line.passed_over += count
+        return seen.moved_to([views.moved(stroke, self.view.to_picture) for stroke in strokes])
+
+
+def _looks(colours: Pixels) -> Iterator[_Look]:
+    """The writing at each of the zooms, about level."""
+    shown, zoom = views.search(colours)
+    first = _Look.of(views.view_of(shown, zoom * _ZOOMS[0]))
+    if not first.parts:
+        return
+    inks = [views.moved(first.view.cells[part.cells, ::-1] * CELL, first.view.to_picture) for part in first.parts]
+    window = bounds(inks) + np.array([-1, -1, 1, 1]) * _MARGIN * UNIT / zoom
+    window, tilt = np.clip(window, 0, shown.shape[1::-1] * 2).astype(int), _tilt(inks)
+    is_steep = abs(tilt) > _MOST_TILT
+    if not is_steep:
+        yield first
+    for factor in _ZOOMS if is_steep else _ZOOMS[1:]:
+        look = _Look.of(views.view_of(shown, zoom * factor, window, tilt if is_steep else 0.0))
+        if look.parts:
+            yield look
 
 
 def _elected(rivals: Sequence[Line]) -> tuple[int, Line]:
@@ -98,52 +143,8 @@ def _elected(rivals: Sequence[Line]) -> tuple[int, Line]:
     return winner, replace(rivals[winner], readings=merged_readings(votes))
 
 
-def _renumbered(line: Line, place: dict[int, int]) -> Line:
-    def moved(group: Group) -> Group:
-        return tuple(place[index] for index in group)
-
-    return replace(
-        line,
-        marks=[replace(mark, strokes=moved(mark.strokes)) for mark in line.marks],
-        readings=[replace(one, labels={moved(g): x for g, x in one.labels.items()}) for one in line.readings],
-        ignored=moved(line.ignored),
-    )
-
-
 def _placed(line: Line, strokes: Strokes) -> Line:
     return replace(line, marks=[replace(mark, box=bounds([strokes[at] for at in mark.strokes])) for mark in line.marks])
-
-
-@dataclass
-class _Crop:
-    """The strength of the ink, shape (height, width); `scale` and `corner` take its pixels to the picture's."""
-
-    strength: Pixels
-    scale: Floats
-    corner: Floats
-
-    @classmethod
-    def of(cls, colours: Pixels) -> "_Crop":
-        if sheet := sheet_in(colours):
-            with suppress(InkcalcError):  # what is bright may be a wall, beside a blackboard
-                return cls._within(*sheet)
-        return cls._within(colours, (0, 0))
-
-    @classmethod
-    def _within(cls, colours: Pixels, corner: tuple[int, int]) -> "_Crop":
-        strength = find_ink(colours)
-        left, top, width, height = cv2.boundingRect(strength)
-        scale = np.array(colours.shape[1::-1]) / strength.shape[::-1]
-        return cls(strength[top : top + height, left : left + width], scale, scale * (left, top) + corner)
-
-    def traced(self, pen: float, level: float) -> list[Stroke]:
-        zoom = min(pen / bitmap.pen_width(self.strength), _MOST_ENLARGED) ** _SCALED_PART
-        size = [math.ceil(side * zoom) for side in self.strength.shape[::-1]]
-        small = cv2.resize(self.strength, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
-        found = trace((small >= level * small.max()).view(np.uint8))
-        if not 0 < len(found) <= limits.STROKES:
-            raise InkcalcError(NO_WRITING)
-        return [(stroke + 0.5) * self.strength.shape[::-1] / size * self.scale + self.corner for stroke in found]
 
 
 def levelled(strokes: Strokes) -> list[Stroke]:

@@ -18,6 +18,10 @@ class Found:
     classes: Sequence[str]
     scores: Floats
     """(groups, classes): log-probabilities."""
+    relations: Floats
+    """(groups, relations): the chance that each hangs from its parent so. The first of a line hangs to the right."""
+    holds: Floats
+    """(groups, relations): the chance that another symbol hangs from it so."""
 
 
 @dataclass

@@ -14,6 +14,7 @@ from inkcalc.calc.read.prior import Prior
 from inkcalc.calc.read.weights import CERTAIN
 from inkcalc.calc.reading import Group
 from inkcalc.errors import InkcalcError
+from inkcalc.maths.tree import RIGHT
 from inkcalc.model.head import Head
 from inkcalc.strokes import Floats, Ints, Strokes, standardise, unit_length
 from inkcalc.symbols import SymbolTable
@@ -95,6 +96,8 @@ class Networks:
         scores = self._combined(labels, self._votes(block, groups), vote)
         if block.writing.found and not self.bitmap_only:
             scores = self._with_found(scores, groups, block, block.writing.found)
+        if block.writing.found:
+            _add_places(parents, children, groups, block, block.writing.found)
         return Evidence(
             groups,
             scores=scores,
@@ -147,6 +150,17 @@ class Networks:
         likelihoods = votes - np.log(self.model.prior * len(self.model.prior))
         scores = known + vote * np.pad(likelihoods, ((0, 0), (0, len(self.classes) - votes.shape[1])))
         return np.asarray(scores - log_sum_exp(scores))
+
+
+def _add_places(parents: Floats, children: Floats, groups: Sequence[Group], block: Block, found: Found) -> None:
+    """Add what the pixels say of each symbol's place to `parents` and `children`, as in `Evidence`."""
+    for at, group in enumerate(groups):
+        if group in block.found:
+            relations, holds = found.relations[block.found[group]], found.holds[block.found[group], :, None]
+            hanging = block.weights.found_place * np.log(relations + _LEAST_CHANCE)
+            parents[at] += np.append(np.tile(hanging, len(groups)), hanging[RIGHT])
+            children[at, :, :-1] += block.weights.found_place * np.log(holds + _LEAST_CHANCE)
+            children[at, :, -1:] += block.weights.found_place * np.log1p(_LEAST_CHANCE - holds)
 
 
 def log_sum_exp(scores: Floats) -> Floats:

@@ -18,6 +18,8 @@ class Weights:
     """The network that finds symbols in a picture's pixels."""
     beside_found: float = 0.4
     """What the other networks say of such a symbol, from its traced strokes and its place."""
+    found_place: float = 1.0
+    """What the network that found it says of its place, beside the layout network."""
     prior: float = 0.3
     """The token prior."""
     new_letter: float = 0.9
