@@ -22,7 +22,7 @@ def train(
     start: Annotated[str | None, typer.Option("--from", help="A model folder, or 'shipped', to adapt to DATA.")] = None,
     folds: Annotated[int, typer.Option(help="Also cross-validate by writer, in this many folds.")] = 0,
     reader: Annotated[bool, typer.Option("--reader", help="Also train the networks that read expressions.")] = False,
-    reader_steps: Annotated[int, typer.Option(min=1, help="How long --reader trains.")] = 34_000,
+    reader_steps: Annotated[int, typer.Option(min=1, help="How long --reader trains.")] = 12_000,
     held_out: HeldOut = 0.1,
     seed: Seed = 0,
     as_json: AsJson = False,

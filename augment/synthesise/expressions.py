@@ -40,6 +40,7 @@ class FormulaSupply:
     """Draws on labelled `formulas`, and on single `samples` that have strokes. Either may be empty.
 
     `made_up` is the share of expressions that come from the grammar or the textbook, and not from the formulas.
+    `cramped` is the share of those that have their fractions squeezed.
     """
 
     def __init__(
@@ -50,8 +51,9 @@ class FormulaSupply:
         seed: int,
         made_up: float = 0.45,
         styles: Mapping[str, float] = STYLES,
+        cramped: float = 0.2,
     ) -> None:
-        self._made_up, self._styles = made_up, styles
+        self._made_up, self._styles, self._cramped = made_up, styles, cramped
         self._rng, self._dice = seeds.generator(seed), random.Random(seed)
         self._formulas, self._table = [f for f in formulas if len(tree.roots(f.edges)) == 1], table
         self.bank = Bank(formulas, samples, self._rng)
@@ -75,7 +77,8 @@ class FormulaSupply:
         """One line, in a random hand."""
         chance = self._dice.random
         if not self._formulas or chance() < self._made_up:
-            formula = handwrite(self._made_up_row(), self.bank, self._table, self._metrics, self._dice)
+            cramped = chance() < self._cramped
+            formula = handwrite(self._made_up_row(), self.bank, self._table, self._metrics, self._dice, cramped)
         else:
             formula = self._real()
             if chance() < 0.3:

@@ -42,9 +42,14 @@ class _Block:
         return self
 
 
-def handwrite(row: Row, bank: Bank, table: SymbolTable, metrics: Metrics, dice: random.Random) -> Formula:
-    """The expression in one made-up hand, with digits about one unit high."""
-    writer = _Writer(bank, table, metrics, dice)
+def handwrite(
+    row: Row, bank: Bank, table: SymbolTable, metrics: Metrics, dice: random.Random, cramped: bool = False
+) -> Formula:
+    """The expression in one made-up hand, with digits about one unit high.
+
+    A `cramped` hand squeezes its fractions on to short bars, as between the lines of an exercise book.
+    """
+    writer = _Writer(bank, table, metrics, dice, cramped)
     parts = writer.row(row, 1.0, (ROOT, RIGHT)).parts
     points = np.concatenate([drawing for _, drawing, _, _ in parts])
     counts = [len(part[1]) for part in parts]
@@ -53,11 +58,11 @@ def handwrite(row: Row, bank: Bank, table: SymbolTable, metrics: Metrics, dice: 
 
 
 class _Writer:
-    def __init__(self, bank: Bank, table: SymbolTable, metrics: Metrics, dice: random.Random) -> None:
+    def __init__(self, bank: Bank, table: SymbolTable, metrics: Metrics, dice: random.Random, cramped: bool) -> None:
         self.labels: list[str] = []
         self.edges: list[Edge] = []
         self._bank, self._table, self._metrics, self._dice = bank, table, metrics, dice
-        self._between = dice.uniform
+        self._between, self._cramped = dice.uniform, cramped
         self._habits: dict[str, Glyph] = {}
         self._manners: dict[str, tuple[float, float]] = {}
         self._gap, self._padding = self._between(0.08, 0.45), self._between(0.05, 0.9) ** 2
@@ -178,7 +183,7 @@ class _Writer:
         block = _Block()
         for part in (upper, middle, lower):
             if part:
-                gap = em * self._between(0.08, 0.45)
+                gap = em * (self._between(-0.14, 0.2) if self._cramped else self._between(0.08, 0.45))
                 y = 0 if part is middle else middle.top - gap - part.bottom
                 y = middle.bottom + gap - part.top if part is lower else y
                 block.put(part, (width - part.width) * self._between(0.25, 0.75), y)
@@ -187,12 +192,14 @@ class _Writer:
     def _fraction(self, node: Node, symbol: int, em: float) -> _Block:
         inner = max(em * self._between(0.7, 1.0), 0.3)
         upper, lower = (self.row(node.rows[relation], inner, (symbol, relation)) for relation in (ABOVE, BELOW))
-        length = max(upper.width, lower.width, 0.5 * em) * self._between(0.92, 1.15) + em * self._between(0, 0.6)
+        length = max(upper.width, lower.width, 0.5 * em) * self._between(0.92, 1.15)
+        length += em * (self._between(-0.05, 0.35) if self._cramped else self._between(0, 0.6))
         points, width, height = self._bank.pick("minus", self._dice)
         down = min(length, 0.2 * em / max(height, 1e-3))
         drawing = points * np.array([length / max(width, 0.5), down], np.float32)
         bar = _Block(length, -height * down / 2, height * down / 2, [(symbol, drawing, length / 2, 0)])
-        return self._stack(bar, upper, lower, em)
+        raised = em * self._dice.gauss(0.1, 0.2) if self._cramped else 0
+        return _Block().put(self._stack(bar, upper, lower, em), 0, -raised)
 
     def _root(self, node: Node, symbol: int, em: float) -> _Block:
         inner = self.row(node.rows[INSIDE], em * self._between(0.8, 1), (symbol, INSIDE))

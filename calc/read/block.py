@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from inkcalc.calc.read.weights import PEN, PICTURE
+from inkcalc.calc.read.teaching import Lessons
+from inkcalc.calc.read.weights import PEN, Weights
 from inkcalc.calc.reading import Group
 from inkcalc.strokes import Floats, Strokes, boxes, standardise
 
@@ -34,6 +35,9 @@ class Writing:
     chosen: Mapping[Group, str] = field(default_factory=dict)
     """The user's word that the line of these strokes is this LaTeX."""
     found: Found | None = None
+    weights: Weights = PEN
+    lessons: Lessons | None = None
+    """The looks of the `fixed` symbols."""
     familiar: Container[str] = ()
     """Letters that have been read for sure elsewhere in it."""
 
@@ -46,7 +50,7 @@ class Block:
 
     def __init__(self, writing: Writing, indices: list[int], one_line: bool) -> None:
         self.writing, self.indices, self.one_line = writing, indices, one_line
-        self.weights = PICTURE if writing.traced else PEN
+        self.weights = writing.weights
         self.strokes = [writing.strokes[index] for index in indices]
         self.boxes = writing.boxes[indices]
         self.points = standardise(self.strokes)

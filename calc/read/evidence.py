@@ -8,15 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from inkcalc import bitmap, model
-from inkcalc.calc.read.block import Block, Found
+from inkcalc.calc.read import weights
+from inkcalc.calc.read.block import Block, Found, Writing
 from inkcalc.calc.read.features import JUNK, STRAY, stroke_inputs, symbol_inputs
 from inkcalc.calc.read.prior import Prior
+from inkcalc.calc.read.teaching import Lessons
 from inkcalc.calc.read.weights import CERTAIN
 from inkcalc.calc.reading import Group
 from inkcalc.errors import InkcalcError
 from inkcalc.maths.tree import RIGHT
 from inkcalc.model.head import Head
-from inkcalc.strokes import Floats, Ints, Strokes, standardise, unit_length
+from inkcalc.strokes import Floats, Ints, Strokes, bounds, resample, standardise, unit_length
 from inkcalc.symbols import SymbolTable
 
 UNSEEN = float(np.log(0.03))
@@ -64,6 +66,7 @@ class Networks:
         self._grouper = model.Network(home / "grouping.onnx")
         self._layout = model.Network(home / "layout.onnx")
         self.prior = Prior.load(home, self._layout_classes)
+        self.pen_weights, self.picture_weights = weights.load(home)
         symbols = self._layout_classes[:-2]
         self.classes = list(self.model.classes)
         if not self.bitmap_only:
@@ -87,17 +90,18 @@ class Networks:
 
     def evidence(self, block: Block, groups: Sequence[Group]) -> Evidence:
         groups = sorted(groups, key=lambda group: block.boxes[list(group), 0].min())
-        owner = np.zeros(len(block.strokes), int)
-        for number, group in enumerate(groups):
-            owner[list(group)] = number
-        inputs = symbol_inputs(block.points, owner, block.writing.traced)
-        labels, _, parents, children = _run(self._layout, inputs)
+        inputs, outputs, votes = self._opinions(block, groups)
+        labels, _, parents, children = outputs[:4]
         vote = block.weights.adapted_vote if self.model.facts.get("adapted") else block.weights.vote
-        scores = self._combined(labels, self._votes(block, groups), vote)
+        scores = self._combined(labels, votes, vote, block.weights.unvoted)
         if block.writing.found and not self.bitmap_only:
             scores = self._with_found(scores, groups, block, block.writing.found)
         if block.writing.found:
             _add_places(parents, children, groups, block, block.writing.found)
+        if block.writing.lessons and not self.bitmap_only:
+            boxes = np.array([block.box_of(group) for group in groups])
+            scores = scores + block.writing.lessons.gains(_looks(inputs, outputs), boxes, self.classes)
+            scores -= log_sum_exp(scores)
         return Evidence(
             groups,
             scores=scores,
@@ -109,11 +113,28 @@ class Networks:
             children=children,
         )
 
+    def lessons(self, writing: Writing) -> Lessons | None:
+        fixed = {
+            group: label
+            for group, label in writing.fixed.items()
+            if 0 <= min(group) <= max(group) < len(writing.strokes)
+        }
+        if not fixed:
+            return None
+        looks, unit = [], unit_length(writing.boxes)
+        for group in fixed:
+            points = resample([writing.strokes[at] for at in group])
+            points = np.asarray((points - points.min((0, 1))) / unit, np.float32)
+            inputs = symbol_inputs(points, np.zeros(len(group), int), writing.traced, unit=1.0)
+            looks.append(_looks(inputs, _run(self._layout, inputs))[0])
+        boxes = [bounds([writing.strokes[at] for at in group]) for group in fixed]
+        return Lessons(list(fixed.values()), np.array(looks), np.array(boxes))
+
     def isolated(self, symbols: Sequence[Strokes], images: bitmap.Pixels) -> Floats:
         """(symbols, classes): log-probabilities for symbols seen one at a time, by their strokes and their bitmaps."""
         inputs = [symbol_inputs(standardise(strokes), np.zeros(len(strokes), int), False) for strokes in symbols]
-        batch = {name: np.stack([one[name] for one in inputs]) for name in inputs[0]}
-        return self._combined(self._layout(**batch)[1][:, 0], self._namer.scores(images), vote=1.0)
+        batch = {name: np.stack([one[name] for one in inputs]) for name in self._layout.inputs}
+        return self._combined(self._layout(**batch)[1][:, 0], self._namer.scores(images), vote=1.0, unvoted=0.0)
 
     def _places_in_layout(self) -> Ints:
         """(classes,): each one's column in the layout network's scores, or -1."""
@@ -130,6 +151,14 @@ class Networks:
                 scores[at] = block.weights.found * seen + block.weights.beside_found * scores[at]
         return np.asarray(scores - log_sum_exp(scores))
 
+    def _opinions(self, block: Block, groups: Sequence[Group]) -> tuple[dict[str, Floats], list[Floats], Floats]:
+        """The layout network's inputs and outputs, and the bitmap network's votes. No weight plays a part in them."""
+        owner = np.zeros(len(block.strokes), int)
+        for number, group in enumerate(groups):
+            owner[list(group)] = number
+        inputs = symbol_inputs(block.points, owner, block.writing.traced)
+        return inputs, _run(self._layout, inputs), self._votes(block, groups)
+
     def _votes(self, block: Block, groups: Sequence[Group]) -> Floats:
         if new := [group for group in groups if group not in block.votes]:
             unit = unit_length(block.boxes)
@@ -137,7 +166,7 @@ class Networks:
             block.votes |= zip(new, self._namer.scores(images), strict=True)
         return np.array([block.votes[group] for group in groups])
 
-    def _combined(self, labels: Floats, votes: Floats, vote: float) -> Floats:
+    def _combined(self, labels: Floats, votes: Floats, vote: float, unvoted: float) -> Floats:
         """(n, classes), from the layout network's (n, its classes) and the bitmap network's (n, its classes)."""
         known = np.where(self._in_layout >= 0, labels[:, self._in_layout], UNSEEN)
         if self.bitmap_only:
@@ -148,7 +177,10 @@ class Networks:
                 scores[:, dots] = log_sum_exp(scores[:, dots]) + known[:, dots] - log_sum_exp(known[:, dots])
             return scores
         likelihoods = votes - np.log(self.model.prior * len(self.model.prior))
-        scores = known + vote * np.pad(likelihoods, ((0, 0), (0, len(self.classes) - votes.shape[1])))
+        # The vote shares out what the layout network gives to its classes; of the others it has nothing to say.
+        voted, others = np.split(known, [votes.shape[1]], 1)
+        shared = voted + vote * likelihoods
+        scores = np.concatenate([shared - log_sum_exp(shared) + log_sum_exp(voted), others + unvoted], 1)
         return np.asarray(scores - log_sum_exp(scores))
 
 
@@ -169,6 +201,11 @@ def log_sum_exp(scores: Floats) -> Floats:
     return np.asarray(peak + np.log(np.exp(scores - peak).sum(-1, keepdims=True)))
 
 
+def _looks(inputs: dict[str, Floats], outputs: list[Floats]) -> Floats:
+    """(n, features) of the layout network's symbols. Format 1 gives none, so there the grids stand in."""
+    return outputs[4] if len(outputs) > 4 else inputs["shapes"].reshape(len(inputs["shapes"]), -1)
+
+
 def _run(network: model.Network, inputs: dict[str, Floats]) -> list[Floats]:
     """The outputs for one example, with no batch axis on either side."""
-    return [output[0] for output in network(**{name: values[None] for name, values in inputs.items()})]
+    return [output[0] for output in network(**{name: inputs[name][None] for name in network.inputs})]

@@ -8,6 +8,8 @@ GRID = 9
 DIRECTIONS = 8
 CHANNELS = DIRECTIONS + 2
 STROKE_POINTS = 16
+PATH_POINTS = 32
+PATH_CHANNELS = 5
 
 STRAY = "stray"
 """The layout network's class for a tap that belongs to nothing."""
@@ -36,6 +38,10 @@ _DOT_LENGTH = 0.3
 """In frames: a traced stroke with less ink is a dot."""
 _LEAST_INK = 1e-3
 """Given to every stroke, so that a dot has a centre."""
+_LIFTED = 0.5
+"""What a move with the pen lifted counts for along a path."""
+_LEAST_STEP = 0.004
+"""In frames. Every step of a stroke counts for this much, so that a dot gets a point or two of its symbol's path."""
 _ANGLES = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
 _COMPASS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)]).astype(np.float32)
 
@@ -57,15 +63,16 @@ def stroke_inputs(points: Floats, traced: bool) -> dict[str, Floats]:
     return {"points": np.minimum(few, _FARTHEST, dtype=np.float32), "facts": facts.astype(np.float32)}
 
 
-def symbol_inputs(points: Floats, owner: Ints, traced: bool) -> dict[str, Floats]:
-    """For the layout network: each symbol's shape, box, centre of ink, ink length and stroke count.
+def symbol_inputs(points: Floats, owner: Ints, traced: bool, unit: float = 0.0) -> dict[str, Floats]:
+    """For the layout network: each symbol's shape, path, box, centre of ink, ink length and stroke count.
 
     From (strokes, points, 2) and each stroke's symbol, `shapes` is (symbols, GRID, GRID, CHANNELS) and `facts`
     (symbols, 8). A shape is a coarse grid over the symbol holding how much ink runs in each of eight directions,
-    and where strokes start and end. It does not depend on the order of the strokes.
+    and where strokes start and end. It does not depend on the order of the strokes; `paths`, as in `_paths`, does.
+    `unit` is the size of the writing, where these symbols are too few to show it.
     """
     box = group_boxes(points, owner)
-    unit = unit_length(box)
+    unit = unit or unit_length(box)
     sides = box[:, 2:] - box[:, :2]
     longer = np.maximum(sides.max(1, keepdims=True), _LEAST_FRAME * unit)
     # The short side is stretched part of the way, so that a wide word fills the grid and a bar stays thin.
@@ -100,5 +107,29 @@ def symbol_inputs(points: Floats, owner: Ints, traced: bool) -> dict[str, Floats
     # The root evens out thick and thin ink; it is moved off zero, where it is steep, and an empty cell stays 0.
     return {
         "shapes": np.sqrt(maps + 0.01).reshape(-1, GRID, GRID, CHANNELS).astype(np.float32) - np.float32(0.1),
+        "paths": _paths(local, owner),
         "facts": np.minimum(np.concatenate(facts, 1), _FARTHEST, dtype=np.float32),
     }
+
+
+def _paths(local: Floats, owner: Ints) -> Floats:
+    """(symbols, PATH_POINTS, PATH_CHANNELS): place, heading and lift at even steps along each symbol's strokes.
+
+    `local` is (strokes, points, 2), in the frame of each stroke's symbol.
+    """
+    each = local.shape[1]
+    pen = local[np.argsort(owner, kind="stable")].reshape(-1, 2)
+    steps = np.diff(pen, axis=0, prepend=pen[:1])
+    lifted = np.arange(len(pen)) % each == 0
+    lengths = (np.hypot(steps[:, 0], steps[:, 1]) + _LEAST_STEP) * np.where(lifted, _LIFTED, 1)
+    along, in_air = np.cumsum(lengths, dtype=np.float64), np.cumsum(lengths * lifted, dtype=np.float64)
+    counts = np.bincount(owner) * each
+    first, last = along[np.cumsum(counts) - counts, None], along[np.cumsum(counts) - 1, None]
+    wanted = first + (last - first) * np.linspace(0, 1, PATH_POINTS + 1)
+    x, y, air = (np.interp(wanted, along, values) for values in (pen[:, 0], pen[:, 1], in_air))
+    across, down = np.diff(x), np.diff(y)
+    speed = np.hypot(across, down) + _LEAST_STEP
+    lift = np.diff(air) * PATH_POINTS / (last - first)
+    return np.stack(
+        [x[:, 1:] + x[:, :-1], y[:, 1:] + y[:, :-1], across / speed, down / speed, lift], -1, dtype=np.float32
+    )

@@ -1,5 +1,6 @@
 """Naming symbols: the likely classes of each, then a beam search under the token prior and the rules of notation."""
 
+import string
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -28,6 +29,8 @@ _SPECK = 0.35
 """In units of the writing. Larger ink is always read as something."""
 _SMALL_CLASSES = ("dot", "cdot", "comma", "prime", "minus")
 _SCHOOL_LETTERS = set("abcxyz")
+_CAPITALS = {f"cap_{letter}": letter for letter in string.ascii_lowercase}
+_OTHER_CASE = _CAPITALS | {small: capital for capital, small in _CAPITALS.items()}
 _BRACKETS = {"lp": 1, "lbracket": 1, "lbrace": 1, "rp": -1, "rbracket": -1, "rbrace": -1}
 
 
@@ -97,8 +100,10 @@ def labellings(
         for label, score in choices[symbol]:
             if score < best_score - _HOPELESS and _fits(best_label, above, below, inside):
                 break
-            if label.startswith("cap_"):
+            if label in _CAPITALS:
                 score += weights.capital
+            if below and not above:
+                score -= weights.accent
             if not _fits(label, above, below, inside):
                 score -= _MISFIT
             kind = prior.number(label, above, below)
@@ -127,6 +132,8 @@ def _letter_cost(letter: str, earlier: tuple[str, ...], prior: Prior, weights: W
     cost = weights.new_letter
     if letter not in _SCHOOL_LETTERS:
         cost += weights.rare_letter
+    if _OTHER_CASE.get(letter) in earlier:
+        cost += weights.both_cases
     if prior.index[LETTER] not in map(prior.number, earlier):
         cost += weights.first_letter
     return cost

@@ -51,7 +51,10 @@ class Reader:
         """The lines, from the top down. A `memory` spares reading the same line twice. See `Writing` for the rest."""
         if not strokes:
             return []
-        return lines.read_lines(Writing(strokes, traced, fixed or {}, chosen or {}, found), self._read_block, memory)
+        weights = self._networks.picture_weights if traced else self._networks.pen_weights
+        writing = Writing(strokes, traced, fixed or {}, chosen or {}, found, weights)
+        writing.lessons = self._networks.lessons(writing)
+        return lines.read_lines(writing, self._read_block, memory)
 
     def align(self, strokes: Strokes, latex: str) -> Ink | None:
         """The strokes cut into the symbols of `latex`, which they are known to say; None if the match is doubtful."""
@@ -61,7 +64,8 @@ class Reader:
             return None
         if not truth.whole or not 0 < len(truth.labels) <= len(strokes) <= limits.LINE_STROKES:
             return None
-        block = Block(Writing(strokes), list(range(len(strokes))), one_line=False)
+        writing = Writing(strokes, weights=self._networks.pen_weights)
+        block = Block(writing, list(range(len(strokes))), one_line=False)
         groups = alignment.groups_for(truth, block, self._networks)
         if groups is None:
             return None

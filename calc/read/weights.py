@@ -1,6 +1,14 @@
 """What each kind of evidence counts for when readings are compared."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from inkcalc.disk.entries import read_file
+from inkcalc.errors import InkcalcError
+
+FILE = "weights.json"
+"""In a reader's folder: under `pen` and `picture`, the weights that differ for its networks."""
 
 CERTAIN = 30.0
 """In nats: more than any network says, so that a user's correction always wins."""
@@ -8,7 +16,7 @@ CERTAIN = 30.0
 
 @dataclass(frozen=True)
 class Weights:
-    """In nats beside the layout network's log-probabilities. Chosen on CROHME 2013."""
+    """In nats beside the layout network's log-probabilities. The defaults suit a reader of format 1."""
 
     vote: float = 0.5
     """The bitmap network."""
@@ -29,13 +37,23 @@ class Weights:
     rare_letter: float = 0.0
     """More again for a new letter other than a, b, c, x, y and z."""
     capital: float = 1.3
-    """In favour of capitals, which the training set has too few of."""
+    """In favour of capitals."""
+    unvoted: float = 0.0
+    """In favour of the classes that the bitmap network lacks, which are the rarer ones."""
+    both_cases: float = 0.0
+    """More again for a new letter whose other case the expression has already."""
+    accent: float = 0.0
+    """For each accent."""
+    script: float = 0.0
+    """For each subscript."""
     open_bracket: float = 1.2
     """For each bracket without a partner."""
     ungrammatical: float = 0.7
     """For a reading that does not parse. It is small, so that a slip of the writer's is read as written."""
     structure: float = 0.6
     """The layout tree."""
+    soundness: float = 1.0
+    """The layout network's word that a group is a whole symbol."""
     grouping: float = 0.75
     """The grouping network."""
     doubt: float = 4.5
@@ -51,3 +69,15 @@ class Weights:
 PEN = Weights()
 PICTURE = Weights(first_letter=3.0, new_letter=0.7, rare_letter=0.8, capital=0.8, least_symbol=0.17, doubt=6.0)
 """Traced strokes say less than a pen's, and photos are mostly of school work."""
+
+
+def load(folder: Path) -> tuple[Weights, Weights]:
+    """A reader's weights for a pen and for a picture."""
+    if not (folder / FILE).is_file():
+        return PEN, PICTURE
+    try:
+        saved = json.loads(read_file(folder / FILE))
+        pen, picture = ({name: float(value) for name, value in saved[kind].items()} for kind in ("pen", "picture"))
+        return replace(PEN, **pen), replace(PICTURE, **picture)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise InkcalcError(f"{folder / FILE} is damaged") from error

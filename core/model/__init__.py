@@ -50,6 +50,7 @@ class Network:
             self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's exceptions share no narrower base
             raise InkcalcError(f"{path} is not a readable ONNX network") from error
+        self.inputs: list[str] = [one.name for one in self._session.get_inputs()]
 
     def __call__(self, **inputs: Floats) -> list[Floats]:
         try:

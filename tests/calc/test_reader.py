@@ -1,5 +1,9 @@
+import io
 import itertools
 import random
+import subprocess
+import tarfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +11,9 @@ from helpers import written
 
 from inkcalc.augment.synthesise.expressions import FormulaSupply
 from inkcalc.calc.calculator import Calculator
-from inkcalc.calc.read import gaps, grouping, structure
+from inkcalc.calc.read import gaps, grouping, structure, weights
+from inkcalc.calc.read.features import symbol_inputs
+from inkcalc.calc.read.prior import EDGE, LETTER, Prior
 from inkcalc.errors import InkcalcError
 from inkcalc.maths import tree
 from inkcalc.progress import silent
@@ -134,6 +140,51 @@ def test_a_correction_holds(calculator):
     strokes = written("3+5")
     five = calculator.ink(strokes)[0].marks[2]
     assert calculator.ink(strokes, {five.strokes: "8"})[0].answer.value == 11
+
+
+def test_a_correction_teaches_the_same_shape_and_no_other(calculator):
+    z = resample([np.array([(0.0, -30), (30, -42), (55, -30), (0, 45), (65, 45)])], 40)[0]
+    rng, strokes = np.random.default_rng(0), []
+    for row, rest in enumerate(["+4=7", "-3=2", "+25"]):
+        strokes += [z + rng.normal(0, 0.5, z.shape) + (0, 260 * row), *placed(rest, 100, 260 * row)]
+    before = calculator.ink(strokes)
+    assert texts(before) == ["2+4=7", "2-3=2", "2+25"]
+    assert texts(calculator.ink(strokes, {before[0].marks[0].strokes: "z"})) == ["z+4=7", "z-3=2", "z+25"]
+
+
+def test_a_path_runs_through_the_strokes_in_order_and_shows_the_lift():
+    bars = resample([np.array([(0.0, 0), (1, 0)]), np.array([(0.0, 1), (1, 1)]), np.array([(3.0, 1), (3, 0)])])
+    equals, upright = symbol_inputs(bars[[0, 2, 1]].astype(np.float32), np.array([0, 1, 0]), False)["paths"]
+    assert equals[[0, -1], :2] == pytest.approx(np.array([(-1, -1), (1, 1)]), abs=0.1)
+    assert equals[:, 4].round().tolist() == [0] * 12 + [1] * 8 + [0] * 12
+    assert upright[:, 2:] == pytest.approx(np.tile((0, -1, 0), (32, 1)), abs=0.12)
+
+
+def test_a_prior_of_format_1_keeps_its_kinds():
+    """The released code wrote it, when `partial` could only be a user's own class."""
+    prior = Prior.load(Path(__file__).with_name("format-1"), ["0", "add", "x", "partial", "stray", "junk"])
+    assert prior.number("partial") == prior.index[LETTER]
+    assert prior.table[prior.index[EDGE], prior.number("partial")].argmax() == prior.number("add")
+
+
+def test_the_released_model_still_reads_and_learns_from_a_correction():
+    checkout = Path(__file__).parents[2]
+    archive = subprocess.run(["git", "archive", "f120cb1:core/shipped"], cwd=checkout, capture_output=True)
+    if archive.returncode:
+        pytest.skip("this clone lacks the released commit")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall("released", filter="data")
+    calculator, strokes = Calculator("released"), written("(3+2)÷2")
+    (line,) = calculator.ink(strokes)
+    assert line.answer.value == 2.5
+    assert calculator.ink(strokes, {line.marks[1].strokes: "8"})[0].answer.value == 5
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"pen": {"votes": 1}, "picture": {}}', '{"pen": {"vote": "a"}}'])
+def test_damaged_weights_are_named(content):
+    Path(weights.FILE).write_text(content)
+    with pytest.raises(InkcalcError, match="is damaged"):
+        weights.load(Path())
 
 
 def test_every_stroke_is_accounted_for_once(calculator):

@@ -20,7 +20,7 @@ from inkcalc.loading import load
 from inkcalc.strokes import resample
 from inkcalc.ui import theme
 
-FORMAT_1 = Path(__file__).with_name("page-format-1.inkml")
+FORMAT_1 = Path(__file__).with_name("format-1") / "page.inkml"
 """Synthetic: 6×7, saved by the window that wrote format 1."""
 
 

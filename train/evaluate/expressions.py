@@ -18,6 +18,7 @@ from inkcalc.calc.photo.picture import open_photo, read_picture
 from inkcalc.calc.read.reader import Reader
 from inkcalc.calc.reading import Line
 from inkcalc.calc.syntax import typed
+from inkcalc.calc.syntax.handwritten import as_meant
 from inkcalc.calc.syntax.nodes import FUNCTIONS, Syntax
 from inkcalc.calc.syntax.parser import Refusal, parse
 from inkcalc.calc.syntax.words import with_words
@@ -155,7 +156,7 @@ def _links(groups: Sequence[tuple[int, ...]], edges: Sequence[tree.Edge]) -> set
 
 
 def _spelling(tokens: Sequence[Token]) -> object:
-    return [token.text for token in tokens]
+    return [token.text for token in as_meant(list(tokens))]
 
 
 def _meaning(tokens: Sequence[Token]) -> object:

@@ -20,6 +20,8 @@ Example = dict[str, NDArray[Any]]
 IGNORED = -1
 
 _LONGEST = 56
+# Shares of the examples, but for `_BACKWARDS`, which is of strokes
+_TRACED, _SEVERAL_LINES, _UNFINISHED, _MISGROUPED, _SHUFFLED, _BACKWARDS = 0.22, 0.05, 0.06, 0.12, 0.04, 0.03
 
 
 class Examples:
@@ -30,17 +32,17 @@ class Examples:
         self._number = {label: index for index, label in enumerate(classes)}
 
     def grouping(self) -> Example:
-        formula, traced = self._formula(0.3)
+        formula, traced = self._formula()
         points, owner, labels = self._with_strays(formula, traced)
         order = reorder(owner, self._rng)
         targets = {"owner": owner[order], "labels": self._numbered(labels)[owner[order]]}
         return stroke_inputs(points[order], traced) | targets
 
     def layout(self) -> Example:
-        formula, traced = self._formula(0.3)
+        formula, traced = self._formula()
         points, owner, labels = self._with_strays(formula, traced)
         edges = formula.edges
-        if self._rng.random() < 0.12 and (wrong := self._regrouped(points, owner, labels)):
+        if self._rng.random() < _MISGROUPED and (wrong := self._regrouped(points, owner, labels)):
             (owner, labels), edges = wrong, []
         count, kinds = len(labels), len(RELATIONS)
         parents, children = np.full(count, IGNORED), np.full((count, kinds), count if edges else IGNORED)
@@ -53,19 +55,23 @@ class Examples:
             "parents": parents,
             "children": children,
         }
+        if self._rng.random() < _SHUFFLED:
+            order = self._rng.permutation(len(owner))
+            points, owner = points[order], owner[order]
         return symbol_inputs(points, owner, traced) | targets
 
     def _numbered(self, labels: Sequence[str]) -> Ints:
-        """A class that is new to an adapted network teaches it grouping and layout; the bitmap network names it."""
-        return np.array([self._number.get(label, IGNORED) for label in labels])
+        return np.array([self._number[label] for label in labels])
 
-    def _formula(self, traced_share: float) -> tuple[Formula, bool]:
-        traced = self._rng.random() < traced_share
+    def _formula(self) -> tuple[Formula, bool]:
+        traced = self._rng.random() < _TRACED
         supply = self._traced if traced else self._pen
-        formula = supply.lines(int(self._rng.choice([2, 2, 3]))) if self._rng.random() < 0.05 else supply.one()
-        if self._rng.random() < 0.07:
+        formula = (
+            supply.lines(int(self._rng.choice([2, 2, 3]))) if self._rng.random() < _SEVERAL_LINES else supply.one()
+        )
+        if self._rng.random() < _UNFINISHED:
             formula = self._unfinished(formula)
-        backwards = self._rng.random(len(formula.points)) < 0.03
+        backwards = self._rng.random(len(formula.points)) < _BACKWARDS
         formula.points[backwards] = formula.points[backwards, ::-1]
         return formula, traced
 

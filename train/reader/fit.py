@@ -7,21 +7,26 @@ from typing import Any
 import numpy as np
 
 from inkcalc.progress import Progress
-from inkcalc.train.backend import keras, tf
+from inkcalc.train.backend import tf
+from inkcalc.train.classifier.muon import Muon
 from inkcalc.train.loop import Loop
 from inkcalc.train.reader.examples import Example
 from inkcalc.train.reader.networks import Tensor
 
-BATCH = 448
-"""Strokes or symbols in a step."""
+BATCH = 400
+"""Strokes or symbols in a batch."""
 
-_PEAK_RATE = 1.5e-3
-_WARM_UP_STEPS = 300
-_COOL_DOWN = 0.6
+_BATCHES_A_STEP = 3
+"""A batch has expressions of one length, which is a poor sample on its own."""
+_PEAK_RATE = 1.6e-3
+_WARM_UP = 0.03
+_COOL_DOWN = 0.75
 """The last share of the steps, over which the rate falls to zero."""
 _SMOOTHING = 0.01
 _ALONE_WEIGHT = 0.4
 """Naming a stroke or symbol with no context is a side task, which helps the main ones to learn."""
+_PATH_WEIGHT = 0.2
+"""Naming by the path alone keeps that branch from leaning on the other."""
 _CHILD_WEIGHT = 0.5
 """A parent's choice of child repeats the child's choice of parent, so it counts for less."""
 
@@ -44,8 +49,9 @@ def grouping_loss(network: Any, batch: dict[str, Tensor]) -> Tensor:
 
 
 def layout_loss(network: Any, batch: dict[str, Tensor]) -> Tensor:
-    labels, alone, parents, children = network(batch["shapes"], batch["facts"], training=True)
+    labels, alone, parents, children, _, by_path = network(*(batch[name] for name in network.INPUTS), training=True)
     names = _smoothed(labels, batch["labels"]) + _ALONE_WEIGHT * _smoothed(alone, batch["labels"])
+    names += _PATH_WEIGHT * _smoothed(by_path, batch["labels"])
     tree = _cross_entropy(parents, batch["parents"]) + _CHILD_WEIGHT * _cross_entropy(children, batch["children"])
     return names + tree
 
@@ -65,19 +71,24 @@ def fit(
     progress: Progress,
 ) -> list[list[float]]:
     """Train for `steps`, carrying on from the checkpoint `saved` if there is one. Returns the loss curve."""
-    optimizer = keras.optimizers.AdamW(_PEAK_RATE, weight_decay=0.05, beta_2=0.98, global_clipnorm=1.0)
-    optimizer.exclude_from_weight_decay(var_names=["bias"])
-    warm_up = min(_WARM_UP_STEPS / steps, 0.1)
 
     def rate(done: float) -> float:
-        return _PEAK_RATE * min(done / warm_up, 1, (1 - done) / _COOL_DOWN)
+        return _PEAK_RATE * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
 
-    def mean_loss(batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        mean = loss(network, batch) / BATCH
+    def mean_loss(step: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        parts = [{name[1:]: step[name] for name in step if name[0] == str(at)} for at in range(_BATCHES_A_STEP)]
+        mean = sum(loss(network, part) for part in parts) / (BATCH * _BATCHES_A_STEP)
         return mean, mean
 
+    def joined(done: int) -> Iterator[Example]:
+        while True:
+            yield {f"{at}{name}": array for at in range(_BATCHES_A_STEP) for name, array in next(batches).items()}
+
     targets = dict.fromkeys(("owner", "labels", "parents"), (None, None)) | {"children": (None, None, None)}
+    shapes = {
+        f"{at}{name}": shape for at in range(_BATCHES_A_STEP) for name, shape in (network.INPUTS | targets).items()
+    }
     task = f"Training the {type(network).__name__.lower()} network"
-    loop = Loop(task, network, optimizer, mean_loss, network.INPUTS | targets, rate, steps)
-    loop.run(lambda done: batches, progress, saved=saved)
+    loop = Loop(task, network, Muon(), mean_loss, shapes, rate, steps)
+    loop.run(joined, progress, saved=saved)
     return loop.history

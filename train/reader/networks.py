@@ -6,12 +6,14 @@ and says which hangs from which. A batch holds expressions of one length, so not
 
 from typing import Any
 
-from inkcalc.calc.read.features import CHANNELS, GRID, STROKE_POINTS
+from inkcalc.calc.read.features import CHANNELS, GRID, PATH_CHANNELS, PATH_POINTS, STROKE_POINTS
 from inkcalc.maths.tree import RELATIONS
 from inkcalc.train.backend import keras, tf
 
 Tensor = Any
 layers = keras.layers
+
+_FAINT = 1e-3
 
 
 def _squash(offsets: Tensor) -> Tensor:
@@ -48,8 +50,8 @@ def _sizes(low: Tensor, high: Tensor) -> Tensor:
 class _Dense(keras.layers.Layer):  # type: ignore[misc]
     """A dense layer over the last axis, as one matrix product: Keras' own is slow on axes of unknown length."""
 
-    def __init__(self, units: int, relu: bool = False, gain: float = 1.0) -> None:
-        super().__init__()
+    def __init__(self, units: int, relu: bool = False, gain: float = 1.0, name: str | None = None) -> None:
+        super().__init__(name=name)
         self.units, self.relu, self.gain = units, relu, gain * (2 if relu else 1)
 
     def build(self, shape: tuple[int, ...]) -> None:
@@ -62,6 +64,11 @@ class _Dense(keras.layers.Layer):  # type: ignore[misc]
         y = tf.nn.bias_add(tf.reshape(x, [-1, x.shape[-1]]) @ self.kernel, self.bias)
         y = tf.reshape(tf.nn.relu(y) if self.relu else y, tf.concat([tf.shape(x)[:-1], [self.units]], 0))
         return tf.ensure_shape(y, [*x.shape[:-1], self.units])
+
+
+def _classes(count: int, name: str) -> _Dense:
+    """A last layer, which Muon knows by its name."""
+    return _Dense(count, gain=0.1, name=f"classes_{name}")
 
 
 def _normal(x: Tensor) -> Tensor:
@@ -116,7 +123,7 @@ class Grouping(keras.Model):  # type: ignore[misc]
     def __init__(self, classes: int) -> None:
         super().__init__()
         self.look, self.embed = _Dense(192, relu=True), _Dense(96)
-        self.graph, self.label = _Graph(96, 3, 4, 64, 1), _Dense(classes, gain=0.1)
+        self.graph, self.label = _Graph(96, 3, 4, 64, 1), _classes(classes, "of_stroke")
 
     def call(self, points: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
         batch, count = tf.shape(points)[0], tf.shape(points)[1]
@@ -142,33 +149,64 @@ class Grouping(keras.Model):  # type: ignore[misc]
         return scores[..., 0] + tf.transpose(scores[..., 0], [0, 2, 1]), self.label(x)
 
 
+class _Path(keras.layers.Layer):  # type: ignore[misc]
+    """Features (symbols, 192) of pen paths (symbols, PATH_POINTS, PATH_CHANNELS)."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        sizes = (48, 5, 1), (96, 4, 2), (128, 3, 2)
+        self.steps = [
+            layers.Conv2D(filters, (1, size), (1, stride), activation="relu", kernel_initializer="he_normal")
+            for filters, size, stride in sizes
+        ]
+        self.whole = _Dense(192, relu=True)
+
+    def call(self, paths: Tensor) -> Tensor:
+        x = paths[:, None]
+        for step in self.steps:
+            x = step(x)
+        # The greatest along the path does not care which stroke came first.
+        in_order, anywhere = tf.reshape(x, [-1, x.shape[2] * x.shape[3]]), tf.reduce_max(x, (1, 2))
+        return _normal(self.whole(tf.concat([in_order, anywhere], -1)))
+
+
 class Layout(keras.Model):  # type: ignore[misc]
     """Returns log-probabilities: of each symbol's class in context and by its shape alone, and of the tree.
 
     The tree is judged from both ends. `parents[i]` is over every (parent, relation) and, last, the root;
-    `children[j, relation]` is over every child and, last, none.
+    `children[j, relation]` is over every child and, last, none. Then come each symbol's look, in which one hand's
+    drawings of a class lie close together, and its class by the pen's path alone, which only helps it learn.
     """
 
-    INPUTS = {"shapes": (None, None, GRID, GRID, CHANNELS), "facts": (None, None, 8)}  # noqa: RUF012
+    INPUTS = {  # noqa: RUF012
+        "shapes": (None, None, GRID, GRID, CHANNELS),
+        "paths": (None, None, PATH_POINTS, PATH_CHANNELS),
+        "facts": (None, None, 8),
+    }
 
     def __init__(self, classes: int) -> None:
         super().__init__()
         self.fine = layers.Conv2D(48, 3, activation="relu", kernel_initializer="he_normal")
         self.coarse = layers.Conv2D(96, 3, 2, activation="relu", kernel_initializer="he_normal")
         self.look, self.dropout = _Dense(256, relu=True), layers.Dropout(0.1)
-        self.embed, self.measure, self.alone = _Dense(144), _Dense(144), _Dense(classes, gain=0.1)
+        self.embed, self.measure, self.alone = _Dense(144), _Dense(144), _classes(classes, "alone")
         self.graph = _Graph(144, 4, 6, 96, 2 * len(RELATIONS))
-        self.label, self.loose = _Dense(classes, gain=0.1), _Dense(1 + len(RELATIONS), gain=0.1)
+        self.label, self.loose = _classes(classes, "in_context"), _Dense(1 + len(RELATIONS), gain=0.1)
+        # Format 1 ends here. What follows adds almost nothing at first, so its weights are a sound start.
+        self.follow, self.by_path = _Path(), _classes(classes, "by_path")
+        self.merge, self.up, self.down = _Dense(256, gain=_FAINT), _Dense(320, relu=True), _Dense(256, gain=_FAINT)
 
-    def call(self, shapes: Tensor, facts: Tensor, training: bool = False) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def call(self, shapes: Tensor, paths: Tensor, facts: Tensor, training: bool = False) -> tuple[Tensor, ...]:
         batch, count, kinds = tf.shape(facts)[0], tf.shape(facts)[1], len(RELATIONS)
         low, high, centre = facts[..., :2], facts[..., 2:4], facts[..., 4:6]
         sizes = _sizes(low, high)
         seen = self.coarse(self.fine(tf.reshape(shapes, [-1, GRID, GRID, CHANNELS])))
         seen = tf.reshape(seen, [batch, count, 9 * self.coarse.filters])
-        seen = self.dropout(
-            _normal(self.look(tf.concat([seen, sizes[..., 2:], facts[..., 6:]], -1))), training=training
-        )
+        path = self.follow(tf.reshape(paths, [-1, PATH_POINTS, PATH_CHANNELS]))
+        path = tf.reshape(path, [batch, count, path.shape[-1]])
+        seen = _normal(self.look(tf.concat([seen, sizes[..., 2:], facts[..., 6:]], -1))) + self.merge(path)
+        look = _normal(seen + self.down(self.up(seen)))
+        seen = self.dropout(look, training=training)
         alone = self.alone(seen)
 
         flat = _normal(tf.reshape(shapes, [batch, count, GRID * GRID * CHANNELS]))
@@ -181,4 +219,5 @@ class Layout(keras.Model):  # type: ignore[misc]
         loose = self.loose(x)
         parents = tf.concat([tf.reshape(scores[..., :kinds], [batch, count, count * kinds]), loose[..., :1]], -1)
         children = tf.concat([tf.transpose(scores[..., kinds:], [0, 2, 3, 1]), loose[..., 1:, None]], -1)
-        return tuple(tf.nn.log_softmax(logits) for logits in (alone + self.label(x), alone, parents, children))
+        chances = [tf.nn.log_softmax(logits) for logits in (alone + self.label(x), alone, parents, children)]
+        return *chances, look, tf.nn.log_softmax(self.by_path(path))

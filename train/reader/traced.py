@@ -1,6 +1,7 @@
 """Pen ink as it comes back from a picture: drawn, then traced. The reader trains on both."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
@@ -13,6 +14,7 @@ from inkcalc.strokes import Floats, resample, standardise
 from inkcalc.tracing import trace
 
 _UNIT = 40
+_DRAWINGS_EACH = 300
 _BITMAPS_EACH = 500
 _LARGEST_SIDE = 3000
 _MOST_STROKES = 6
@@ -31,8 +33,15 @@ def traced_formula(formula: Formula, rng: np.random.Generator) -> Formula | None
     return replace(formula, points=points[order], owner=owner[order])
 
 
-def traced_sample(sample: Sample, rng: np.random.Generator) -> Sample:
-    return replace(sample, strokes=list(_through_a_picture(standardise(sample.strokes or []), rng)))
+def traced_samples(samples: Sequence[Sample], rng: np.random.Generator) -> list[Sample]:
+    """Some of each class, drawn and traced."""
+    taken, made = Counter[str](), []
+    for at in rng.permutation(len(samples)):
+        sample = samples[at]
+        if taken[sample.label] < _DRAWINGS_EACH:
+            taken[sample.label] += 1
+            made.append(replace(sample, strokes=list(_through_a_picture(standardise(sample.strokes or []), rng))))
+    return made
 
 
 def traced_bitmaps(data: Dataset, rng: np.random.Generator) -> list[Sample]:

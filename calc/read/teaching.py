@@ -1,0 +1,47 @@
+"""A correction teaches the rest of the page: one hand writes one symbol alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkcalc.strokes import Floats
+
+# Chosen on the writers of CROHME 2013.
+_UNLIKE, _ALIKE = 0.55, 0.95
+"""Cosines between two looks. A lesson starts to count at the first, and counts in full from the second."""
+_BY_SIZE = 0.3
+"""Taken from the cosine for each factor of e in size, so that naming an X leaves the small ones alone."""
+_FULL = 6.0
+"""In nats: enough to overturn a doubt, but not a symbol that is plainly something else."""
+
+
+@dataclass
+class Lessons:
+    """The symbols that the user has named."""
+
+    labels: list[str]
+    looks: Floats
+    """(lessons, features)."""
+    boxes: Floats
+    """(lessons, 4), in the writing's coordinates."""
+
+    def gains(self, looks: Floats, boxes: Floats, classes: Sequence[str]) -> Floats:
+        """(symbols, classes): what each symbol of these `looks` and `boxes` gains, in nats, by resembling a lesson."""
+        cosines = _unit(looks) @ _unit(self.looks).T
+        cosines -= _BY_SIZE * np.abs(_log_sizes(boxes)[:, None] - _log_sizes(self.boxes))
+        likeness = np.clip((cosines - _UNLIKE) / (_ALIKE - _UNLIKE), 0, 1) ** 2
+        gains = np.zeros((len(looks), len(classes)))
+        for lesson, label in enumerate(self.labels):
+            if label in classes:
+                at = classes.index(label)
+                gains[:, at] = np.maximum(gains[:, at], _FULL * likeness[:, lesson])
+        return gains
+
+
+def _log_sizes(boxes: Floats) -> Floats:
+    return np.asarray(np.log((boxes[:, 2:] - boxes[:, :2]).max(1) + 1e-9))
+
+
+def _unit(looks: Floats) -> Floats:
+    return np.asarray(looks / np.maximum(np.linalg.norm(looks, axis=1, keepdims=True), 1e-6))
