@@ -19,7 +19,9 @@ _NAMED = 20
 def augment(
     data: Data,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="The folder, or .npz file, to write.")] = None,
-    count: Annotated[int | None, typer.Option(help="Files in all.  [default: 40000; 1000 expressions]")] = None,
+    count: Annotated[
+        int | None, typer.Option(help="Files in all.  [default: 40000; 1000 expressions or photos]")
+    ] = None,
     seed: Seed = 0,
     workers: Annotated[int, typer.Option(min=0, max=256, help="Threads; 0 means one for each core.")] = 0,
     size: Annotated[int, typer.Option(help="Pixels a side, from 16 to 128.")] = 28,
@@ -38,6 +40,7 @@ def augment(
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Write only one part of the run.")] = None,
     strokes: Annotated[bool, typer.Option("--strokes", help="Keep each variant's strokes in its file.")] = False,
     expressions: Annotated[bool, typer.Option("--expressions", help="Write synthetic labelled InkML.")] = False,
+    photos: Annotated[bool, typer.Option("--photos", help="Write synthetic labelled photos.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Grow a data set into balanced class folders.
@@ -55,13 +58,17 @@ def augment(
         return
     if not out:
         raise InkcalcError("say where the files go, with -o FOLDER or -o FILE.npz")
-    if expressions:
+    if expressions and photos:
+        raise InkcalcError("choose --expressions or --photos")
+    if expressions or photos:
+        from inkcalc.augment.photos.writing import write_photos
         from inkcalc.augment.synthesise import synthesise
 
+        write, kind = (write_photos, "photos") if photos else (synthesise, "expressions")
         count = 1000 if count is None else count
         with progress_bars() as progress:
-            synthesise(data, out, count, seed, progress)
-        finish(as_json, {"files": count}, f"Wrote {count:,} synthetic expressions to {out}")
+            write(data, out, count, seed, progress)
+        finish(as_json, {"files": count}, f"Wrote {count:,} synthetic {kind} to {out}")
         return
     from inkcalc.augment.grow import grow
 

@@ -8,8 +8,9 @@ import numpy as np
 from inkcalc.strokes import Floats
 
 # Chosen on the writers of CROHME 2013.
-_UNLIKE, _ALIKE = 0.55, 0.95
-"""Cosines between two looks. A lesson starts to count at the first, and counts in full from the second."""
+_REACH = 0.09
+"""A lesson fades by a factor of e for each such drop in the cosine of two looks.
+With a longer reach it spoils nearly as many symbols as it mends."""
 _BY_SIZE = 0.3
 """Taken from the cosine for each factor of e in size, so that naming an X leaves the small ones alone."""
 _FULL = 6.0
@@ -30,7 +31,7 @@ class Lessons:
         """(symbols, classes): what each symbol of these `looks` and `boxes` gains, in nats, by resembling a lesson."""
         cosines = _unit(looks) @ _unit(self.looks).T
         cosines -= _BY_SIZE * np.abs(_log_sizes(boxes)[:, None] - _log_sizes(self.boxes))
-        likeness = np.clip((cosines - _UNLIKE) / (_ALIKE - _UNLIKE), 0, 1) ** 2
+        likeness = np.exp((cosines - 1) / _REACH)
         gains = np.zeros((len(looks), len(classes)))
         for lesson, label in enumerate(self.labels):
             if label in classes:

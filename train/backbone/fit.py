@@ -15,9 +15,9 @@ from inkcalc.strokes import Floats
 from inkcalc.train.backbone.lessons import BATCH, Lessons
 from inkcalc.train.backend import keras, seed_keras, tf
 from inkcalc.train.classifier.anatomy import CONVOLUTIONS
-from inkcalc.train.classifier.muon import Muon
 from inkcalc.train.classifier.recipes import RECIPES
 from inkcalc.train.loop import Loop, cosine
+from inkcalc.train.muon import Muon
 
 _COMPARED = 128
 """The loss compares this many numbers of each bitmap. They serve only the loss: earlier layers carry over better."""

@@ -10,8 +10,8 @@ from inkcalc.errors import InkcalcError
 from inkcalc.model import BACKBONE
 from inkcalc.model.instant import INSTANT
 from inkcalc.train.backend import keras
-from inkcalc.train.classifier.muon import Muon
 from inkcalc.train.loop import cosine
+from inkcalc.train.muon import Muon
 
 SMALL_BACKBONE = "small.npz"
 """The default recipe's network, taught as the backbone is. The backbone itself is too slow and large to train on."""

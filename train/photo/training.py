@@ -12,8 +12,8 @@ from inkcalc.calc.photo.planes import CELL, PLANES, STRIDE
 from inkcalc.calc.photo.views import NETWORK
 from inkcalc.progress import Progress, silent
 from inkcalc.train.backend import export_onnx, seed_keras, tf
-from inkcalc.train.classifier.muon import Muon
 from inkcalc.train.loop import Loop
+from inkcalc.train.muon import Muon
 from inkcalc.train.photo.batches import SHAPES, batches
 from inkcalc.train.photo.network import Finder, Tensor
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from inkcalc.progress import Progress
 from inkcalc.train.backend import tf
-from inkcalc.train.classifier.muon import Muon
 from inkcalc.train.loop import Loop
+from inkcalc.train.muon import Muon
 from inkcalc.train.reader.examples import Example
 from inkcalc.train.reader.networks import Tensor
 
@@ -69,11 +69,15 @@ def fit(
     steps: int,
     saved: Path,
     progress: Progress,
+    pace: float = 1.0,
 ) -> list[list[float]]:
-    """Train for `steps`, carrying on from the checkpoint `saved` if there is one. Returns the loss curve."""
+    """Train for `steps`, carrying on from the checkpoint `saved` if there is one. Returns the loss curve.
+
+    `pace` multiplies the learning rate.
+    """
 
     def rate(done: float) -> float:
-        return _PEAK_RATE * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
+        return pace * _PEAK_RATE * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
 
     def mean_loss(step: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         parts = [{name[1:]: step[name] for name in step if name[0] == str(at)} for at in range(_BATCHES_A_STEP)]
