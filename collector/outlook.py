@@ -18,8 +18,8 @@ _LEAST_TESTED = 20
 _FEW_WRITERS = 5
 _LEAST_OF_A_WRITER = 10
 """The figure is rough until `_FEW_WRITERS` people have this many drawings tested."""
-_ALIKE = 0.03
-"""The correlation of one writer's mistakes, by which many drawings from one hand count as fewer."""
+_ALIKE = 0.1
+"""The correlation of one writer's mistakes, by which many drawings from one hand count as fewer. Set on UNIPEN."""
 _Z = 1.645
 """For a range that holds nine times in ten."""
 _PAIRS_SHOWN = 4

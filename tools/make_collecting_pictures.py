@@ -40,6 +40,7 @@ def window(data):
         hand.ask(box, name)
     hand.draw(0)
     hand.draw(1)
+    hand.until(lambda: hand.window.screen.outlook)
     pygame.image.save(hand.window.frame.surface, PICTURES / "collect.png")
     hand.key("f2")
     hand.until(lambda: hand.window.screen.cells)
