@@ -109,6 +109,8 @@ class _Column:
         numbers = [row for row in above if row.digits]
         if len(numbers) < 2 or (len(numbers) == 2 and self._is_a_denominator(numbers[1])):
             return nothing
+        if not self._wide[rule] and numbers[0].bottom > ink.top[rule] - _CLEAR * digit:
+            return nothing  # the foot of a 2, which tracing has cut off
         if not self._stand_stacked(*numbers[:2]) or self._has_a_fraction(numbers[1].top):
             return nothing
         below = self._rows(ink.bottom[rule], upwards=False)

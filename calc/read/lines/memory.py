@@ -37,7 +37,7 @@ class BlockMemory:
             on_the_page = {group: word for group, word in words.items() if all(0 <= at < len(inks) for at in group)}
             return [([inks[at] for at in group], word) for group, word in on_the_page.items()]
 
-        page = _digest(repr((writing.traced, taught(writing.fixed), taught(writing.chosen))).encode())
+        page = _digest(repr((writing.traced, writing.weights, taught(writing.fixed), taught(writing.chosen))).encode())
 
         def recall(indices: list[int], one_line: bool) -> Line:
             key = (page, _digest(b"".join(inks[at] for at in indices)), one_line, writing.familiar)
