@@ -3,18 +3,23 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
+import numpy as np
+import real
+import route
 from common import data, inkcalc, say
 
-from inkcalc import bitmap
+from inkcalc import Plan, advise, bitmap, export_model, train_model
 from inkcalc.calc.read.reader import Reader
 from inkcalc.data import store
 from inkcalc.data.dataset import Dataset, Sample
 from inkcalc.disk.entries import entries
 from inkcalc.formats.inkml import writer_of
 from inkcalc.loading import load
-from inkcalc.model import Model, shipped
+from inkcalc.model import Model, backbone, shipped
+from inkcalc.model.head import Head
 from inkcalc.progress import silent
 from inkcalc.symbols import DIGITS, builtin
+from inkcalc.train import headline
 from inkcalc.train.evaluate.expressions import problems_in, score_expressions
 from inkcalc.train.scoring import score
 
@@ -122,3 +127,43 @@ def adapting():
         )
         say(name, f"{shares}; sagyam {tally[name, 'others']:.1%}")
     say("longest run of train --from", f"{max(seconds):.0f} s")
+
+
+def saved(samples, name):
+    route.save(samples, Path(name), as_pictures=False)
+    return name
+
+
+def advice(draws=3):
+    """What `advise` says of a small collection, beside what strangers show of it and of one twice as large.
+
+    Omniglot's collections double their writers, from five. CROHME's letters double five writers' samples, from two.
+    """
+    cases = [(name, real.alphabet(name), 5, "writers") for name in real.ALPHABETS]
+    for name, every, each, way in [*cases, ("letters", real.letters(), 10, "samples")]:
+        figures, verdicts = [], []
+        for seed in range(draws):
+            small, (large, strangers) = real.collection(every, each, seed)[0], real.collection(every, 2 * each, seed)
+            found = advise(saved(small, f"{name}{seed}"))
+            heads = (Head.fit(backbone.features(one.images), [s.label for s in one.samples]) for one in (small, large))
+            now, later = (headline.of(score(strangers, head))["mean_recall"] for head in heads)
+            figures.append([found["mean_recall"], now, found[way]["doubling"]["gain"], later - now])
+            verdicts.append(found["collect"])
+        form = "said {:.1%}, strangers {:.1%}; last doubling {:+.1%}, next {:+.1%}"
+        say(f"{name}, more {way}", f"{form.format(*np.mean(figures, 0))}; collect {', '.join(verdicts)}")
+
+
+def exports():
+    """What rounding to eight bits costs, on strangers."""
+    models = [("shipped", "shipped", data("crohme/test2013.zip"))]
+    for name, every in (("16 classes", real.sixteen()), ("Sanskrit", real.alphabet("Sanskrit"))):
+        taught, strangers = real.collection(every, 5, 0)
+        saved(taught, name)
+        saved(strangers, f"{name} strangers")
+        for recipe in ("instant", "default"):
+            made = train_model(name, f"{name} {recipe}", Plan(recipe, mnist=False))
+            models.append((f"{recipe}, {name}", made.folder, f"{name} strangers"))
+    for title, folder, strangers in models:
+        found = export_model(folder, form="litert", check=strangers)
+        before, after = (found["check"][which]["accuracy"] for which in ("original", "exported"))
+        say(title, f"{found['bytes'] / 1000:,.0f} kB; {before:.2%} to {after:.2%} of {found['check']['count']:,}")
