@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from helpers import contents, missing, program, run, run_json
 from inkcalc import InkcalcError, Model, Plan, export_model, load, model, train_model
 from inkcalc.augment import starter
 from inkcalc.data import store
+from inkcalc.model.memory import Memory
 from inkcalc.train.backend import seed_keras
 from inkcalc.train.classifier.recipes import RECIPES
 from inkcalc.train.export import keras_file, litert_file, probes
@@ -76,22 +78,34 @@ def test_a_float_export_answers_as_the_original(form, instant):
         assert np.allclose(found, np.exp(original.scores(images)), atol=1e-3)
 
 
-def test_litert_is_within_half_a_point_on_real_symbols(instant, with_header, validation_ink):
+def accuracies(original, folder, data):
+    """Of the original, and of its LiteRT export in the real runtime."""
     if not find_spec("ai_edge_litert"):
         missing("ai-edge-litert is not installed")
-    data, checked = load(validation_ink), export_model(instant.folder, form="litert", check=validation_ink)
-    truth = np.array([sample.label for sample in data.samples])
-    outputs = elsewhere(data.images, with_header, checked["folder"])
-    for original, found in zip([model.shipped(), instant], outputs, strict=True):
-        known, classes = np.isin(truth, original.classes), np.array(original.classes)
-        ours, theirs = (
-            np.mean(classes[one.argmax(1)] == truth, where=known) for one in (original.scores(data.images), found)
-        )
-        assert theirs > ours - 0.005
-    operators = Path(checked["folder"], "README.md").read_text("utf-8").partition("register these")[2]
+    data = data.where(lambda sample: sample.label in original.classes)
+    outputs = original.scores(data.images), *elsewhere(data.images, folder)
+    return [np.mean(one.argmax(1) == data.labels(original.classes)) for one in outputs]
+
+
+def test_litert_is_within_half_a_point_of_the_shipped_model(with_header, validation_ink):
+    before, after = accuracies(model.shipped(), with_header, load(validation_ink))
+    assert after > before - 0.005
+
+
+def test_litert_is_within_half_a_point_on_symbols_unlike_the_synthetic_ones(real):
+    with zipfile.ZipFile(real / "strokes/omniglot.zip") as archive:
+        rows = [json.loads(line) for line in archive.open("omniglot-strokes.jsonl") if b"Sanskrit" in line]
+    taught = sorted({row["writer"] for row in rows})[:5]
+    for file, wanted in (("taught.ndjson", True), ("strangers.ndjson", False)):
+        Path(file).write_text("\n".join(json.dumps(row) for row in rows if (row["writer"] in taught) == wanted))
+    made = train_model("taught.ndjson", "model", Plan("instant", mnist=False))
+    found = export_model("model", form="litert", check="strangers.ndjson")
+    before, after = accuracies(made, found["folder"], load("strangers.ndjson"))
+    assert after > before - 0.005 > 0.9
+    assert found["check"]["original"]["accuracy"] == pytest.approx(before)
+    assert found["check"]["exported"]["accuracy"] == pytest.approx(after, abs=0.004)
+    operators = Path(found["folder"], "README.md").read_text("utf-8").partition("register these")[2]
     assert "ELU, FULLY_CONNECTED" in operators  # in alphabetical order, so no EXP: microcontrollers lack it in int8
-    assert checked["check"]["original"]["accuracy"] == pytest.approx(ours)
-    assert checked["check"]["exported"]["accuracy"] == pytest.approx(theirs, abs=0.003)
 
 
 @pytest.mark.parametrize("recipe", ["default", "lenet", "deep-cnn"])
@@ -102,6 +116,8 @@ def test_every_recipes_layers_convert_and_the_default_is_small(recipe, tmp_path)
     spread = np.std(network(model.inputs_of(images))[0])
     head.set_weights([weights * 2 / spread for weights in head.get_weights()])  # so that it has opinions
     network.save_weights(tmp_path / model.WEIGHTS)
+    features = np.asarray(network(model.inputs_of(images))[1])
+    Memory(np.resize(features, (101, features.shape[1])), features).save(tmp_path)
     classes = [f"c{number}" for number in range(101)]
     model.write_manifest(tmp_path / model.MANIFEST, classes=classes, prior=[1.0] * 101, recipe=recipe)
     converted = litert_file.convert(Model(tmp_path), images)

@@ -98,9 +98,12 @@ def _step(way: dict[str, Any], measure: str, unit: str) -> str:
 
 def _augmenting(found: dict[str, Any]) -> Topic:
     on_pixels = found["on_pixels"]
-    answer = f"For the instant model: {_effect(found)}. For one that starts from nothing: {_effect(on_pixels)}."
-    reasons = [_levels("The instant model", found), _levels("The same head on plain pixels", on_pixels)]
-    reasons.append("Strength 1 is the default of inkcalc augment. A new convolutional network gains more than either.")
+    answer = f"For a model that starts from nothing: {_effect(on_pixels)}. For one on the backbone: {_effect(found)}."
+    reasons = [_levels("A head on plain pixels", on_pixels), _levels("A head on the backbone", found)]
+    reasons.append(
+        "Strength 1 is the default of inkcalc augment. The instant recipe skips variants, as the backbone knows "
+        "handwriting already. A convolutional network that starts from nothing gains more than either head."
+    )
     return Topic("Does augmenting help here, and how strongly?", answer, reasons)
 
 
