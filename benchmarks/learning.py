@@ -134,7 +134,7 @@ def saved(samples, name):
     return name
 
 
-def advice(draws=3):
+def advice(draws=2):
     """What `advise` says of a small collection, beside what strangers show of it and of one twice as large.
 
     Omniglot's collections double their writers, from five. CROHME's letters double five writers' samples, from two.

@@ -83,7 +83,7 @@ def _collecting(found: dict[str, Any]) -> Topic:
         ahead = "writers gained" if lead["gain"] >= 0 else "samples from each gained"
         reasons.append(f"For the same number of drawings, {ahead} {points(lead['gain'])} more, {_verdict(lead)}.")
     if any(way and way["doubling"]["gain"] > 0 for way in (writers, samples)):
-        reasons.append("Expect the next doubling to gain less than the last.")
+        reasons.append("The next doubling usually gains less than the last.")
     return Topic("Would more writers help, or more samples from each?", answer, reasons)
 
 
