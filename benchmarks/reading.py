@@ -40,6 +40,16 @@ def ink():
         "called unsure",
         f"{unsure.mean():.1%}; right of these {right[unsure].mean():.1%}, of the rest {right[~unsure].mean():.1%}",
     )
+    surest = np.cumsum(right[np.argsort(-sure)]) / np.arange(1, len(right) + 1)
+    say("right of the surest 60%", f"{surest[len(right) * 6 // 10]:.1%}")
+    say("the most that can be kept with 97% right", f"{np.flatnonzero(surest >= 0.97).max(initial=0) / len(right):.1%}")
+    for name, part in (("strokes/mathwriting.zip", "valid/"), ("expressions/mathnote.zip", "")):
+        with entries(data(name)) as files:
+            others = problems_in([file for file in files if file.name.startswith(part)], builtin())
+        say(
+            f"{name} {part}",
+            f"{np.mean([p.solved_by(reader.read(p.ink.strokes)) for p in others]):.1%} of {len(others)}",
+        )
     found = inkcalc("evaluate", data("crohme/test2014.zip"), "--json").json
     for name in ("grouping", "symbols", "structure", "isolated_symbols"):
         say(name, f"{found['expressions'][name]:.1%}")

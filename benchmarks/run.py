@@ -18,6 +18,8 @@ from common import data
 QUICK = {
     "server": serving.a_roomful,
     "collecting": collecting.samples_a_minute,
+    "prompts": collecting.leaning_prompts,
+    "outlook": collecting.shown_figure,
     "memory": augmenting.in_memory,
     "folders": augmenting.to_folders,
     "training": learning.beside_lenet,
@@ -29,6 +31,8 @@ QUICK = {
     "photos": reading.pictures,
     "start": scale.start_up,
     "pages": scale.many_readings,
+    "stroke": scale.one_more_stroke,
+    "folder": scale.folder_of_photos,
     "window": scale.window,
     "loading": scale.loading,
     "scale": scale.ten_times,
