@@ -84,6 +84,10 @@ def pictures():
     calculator, problems, rng = Calculator(), crohme(), np.random.default_rng(0)
     found = inkcalc("evaluate", data("photos"), "--json").json
     say("photos with every line right", f"{found['accuracy']:.1%} of {found['count']}")
+    with entries(data("expressions/pupils.zip")) as files:
+        pupils = [problem for problem in problems_in(files, builtin()) if problem.file.startswith("hme-")]
+        right = [problem.solved_by(lines_in(problem.picture, calculator.reader)) for problem in pupils]
+    say("pupils' photos that nothing was tuned on", f"{np.mean(right):.1%} of {len(right)}")
     clean = [problem.solved_by(lines_in(problem.picture, calculator.reader)) for problem in problems]
     say("CROHME 2014, drawn black on white", f"{np.mean(clean):.1%} of {len(clean)}")
     poor = [

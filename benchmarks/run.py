@@ -24,6 +24,9 @@ QUICK = {
     "folders": augmenting.to_folders,
     "training": learning.beside_lenet,
     "tutorial": route.tutorial,
+    "instant": strangers.instant_time,
+    "certainty": strangers.certainty,
+    "one-shot": strangers.one_shot,
     "symbols": learning.shipped_model,
     "adapting": learning.adapting,
     "ink": reading.ink,
@@ -39,6 +42,9 @@ QUICK = {
 }
 LONG = {
     "few": strangers.few_samples,
+    "backbone": strangers.backbone_errors,
+    "advice": learning.advice,
+    "exports": learning.exports,
     "peers": strangers.peer_settings,
     "route": route.every_case,
     "spread": route.spread,

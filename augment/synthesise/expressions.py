@@ -1,6 +1,5 @@
 """An endless supply of labelled expressions: real ones recombined, and synthetic ones."""
 
-import copy
 import math
 import random
 from collections import Counter, defaultdict
@@ -30,7 +29,6 @@ _RELATIONS = ("eq", "lt", "gt", "leq", "geq", "neq")
 _FUNCTIONS = ("sin", "cos", "tan", "log")
 _BRACKETS = (("lbracket", "rbracket"), ("lbrace", "rbrace"), ("bar", "bar"))
 _UNSWAPPED = ("sqrt", "dot", "cdot", "ldots")
-_NEARER_MADE_UP, _NEARER_STRENGTH = 0.45, 0.6
 _PRIMED, _ACCENTED = 0.06, 0.035
 """The shares of real expressions that gain a prime, or an accent."""
 
@@ -56,7 +54,6 @@ class FormulaSupply:
         cramped: float = 0.2,
     ) -> None:
         self._made_up, self._styles, self._cramped = made_up, styles, cramped
-        self._strength = 1.0
         self._rng, self._dice = seeds.generator(seed), random.Random(seed)
         self._formulas, self._table = [f for f in formulas if len(tree.roots(f.edges)) == 1], table
         self.bank = Bank(formulas, samples, self._rng)
@@ -93,15 +90,9 @@ class FormulaSupply:
             formula = self._decorated(formula)
         if chance() < 0.12:
             formula = self._spread(formula)
-        hand, strength = Hand.random(self._rng), self._strength * self._dice.uniform(0.4, 1.4)
+        hand, strength = Hand.random(self._rng), self._dice.uniform(0.4, 1.4)
         points = wobble(formula.points, self._rng, strength)
         return replace(formula, points=distort(points, formula.owner, self._rng, hand, strength))
-
-    def nearer_life(self) -> "FormulaSupply":
-        """A supply of the same material, with fewer expressions made up and gentler changes to each."""
-        other = copy.copy(self)
-        other._made_up, other._strength = self._made_up * _NEARER_MADE_UP, _NEARER_STRENGTH
-        return other
 
     def lines(self, count: int) -> Formula:
         """Several lines, one under another."""

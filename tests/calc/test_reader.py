@@ -143,7 +143,7 @@ def test_a_correction_holds(calculator):
 
 
 def test_a_correction_teaches_the_same_shape_and_no_other(calculator):
-    z = resample([np.array([(0.0, -38), (35, -44), (58, -40), (0, 45), (65, 45)])], 40)[0]
+    z = resample([np.array([(0.0, -34), (32, -43), (56, -35), (0, 45), (65, 45)])], 40)[0]
     rng, strokes = np.random.default_rng(0), []
     for row, rest in enumerate(["+4=7", "-3=2", "+25"]):
         strokes += [z + rng.normal(0, 0.5, z.shape) + (0, 260 * row), *placed(rest, 100, 260 * row)]

@@ -69,15 +69,11 @@ def fit(
     steps: int,
     saved: Path,
     progress: Progress,
-    pace: float = 1.0,
 ) -> list[list[float]]:
-    """Train for `steps`, carrying on from the checkpoint `saved` if there is one. Returns the loss curve.
-
-    `pace` multiplies the learning rate.
-    """
+    """Train for `steps`, carrying on from the checkpoint `saved` if there is one. Returns the loss curve."""
 
     def rate(done: float) -> float:
-        return pace * _PEAK_RATE * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
+        return _PEAK_RATE * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
 
     def mean_loss(step: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         parts = [{name[1:]: step[name] for name in step if name[0] == str(at)} for at in range(_BATCHES_A_STEP)]

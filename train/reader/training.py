@@ -1,6 +1,5 @@
 """Training the reader from labelled InkML and samples that have strokes, and writing its folder."""
 
-import math
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,8 +22,6 @@ from inkcalc.train.reader.networks import Grouping, Layout
 from inkcalc.train.reader.traced import traced_bitmaps, traced_formula, traced_samples
 
 _GROUPING_SHARE = 0.3
-_ENDING_SHARE, _ENDING_PACE = 0.33, 0.35
-"""The layout network ends, slowly, on expressions nearer to real ones: made-up scripts and sizes stray too far."""
 _PRIOR_EXPRESSIONS = 20_000
 _PICTURE_STYLES = {"sums": 35, "algebra": 15, "school": 40, "science": 10}
 """People photograph school work far more than CROHME has it."""
@@ -81,9 +78,6 @@ def fit_reader(
         if start:
             saving.start_from(start / f"{name}.npz", built, old, classes)
         fit.fit(built, loss, batches(example, fit.BATCH), count, work / f"{name}.npz", progress)
-        if network is Layout:
-            nearer = batches(Examples(pen.nearer_life(), pictured, classes, seed + 1).layout, fit.BATCH)
-            fit.fit(built, loss, nearer, math.ceil(steps * _ENDING_SHARE), work / "ending.npz", progress, _ENDING_PACE)
         saving.save(built, out, name)
     _prior(material, pen, classes, min(_PRIOR_EXPRESSIONS, 20 * steps)).save(out)
     facts = {"classes": classes, "steps": steps, "seed": seed, "expressions": len(material.formulas)}
