@@ -76,6 +76,8 @@ def train(
     out, plan = Path(out), plan or Plan()
     require_free(out, *paths)
     base = model.Model(plan.start) if plan.start else None
+    if base and plan.recipe.lower() == INSTANT and base.facts.get("recipe") != INSTANT:
+        raise InkcalcError(f"{plan.start} is no instant model; an adapted model keeps the recipe that it was made by")
     own = corpus.own_samples(paths, bool(plan.reader_steps), progress)
     on_skipped(own.skipped)
     plan = replace(plan, recipe=str(base.facts.get("recipe")) if base else plan.recipe.lower())

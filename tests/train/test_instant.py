@@ -63,10 +63,10 @@ def test_without_mnist_it_has_only_the_users_classes_and_repeats_exactly(instant
     assert contents(first.folder)[model.NETWORK] == contents(second.folder)[model.NETWORK]
 
 
-@pytest.mark.parametrize("plan", [Plan("instant", epochs=2), Plan("instant", reader_steps=5)])
+@pytest.mark.parametrize("plan", [{"epochs": 2}, {"reader_steps": 5}, {"start": "shipped"}])
 def test_settings_that_it_has_no_use_for_are_refused(starter_set, plan):
-    with pytest.raises(InkcalcError, match="one step"):
-        train_model(starter_set, "model", plan)
+    with pytest.raises(InkcalcError, match="instant model"):
+        train_model(starter_set, "model", Plan("instant", **plan))
 
 
 def test_adapting_it_adds_a_class_and_forgets_nothing(instant, starter_set, tmp_path):
