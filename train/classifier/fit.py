@@ -23,8 +23,9 @@ from inkcalc.train.classifier.warp import warped
 from inkcalc.train.corpus import is_own
 from inkcalc.train.loop import Batch, Loop
 
-_MEASURED_AT = 0.75
-"""The share of the steps after which the held-out samples are scored, and then learned from as well."""
+_MEASURED_AT = 2 / 3
+"""The share of the steps after which the held-out samples are scored, and then learned from as well. Any later, and
+the learning rate has fallen too far to learn a held-out writer's own shapes."""
 _CURVE_SAMPLES = 512
 _SMOOTHING = 0.03
 _FADING_SHARE = 0.15
