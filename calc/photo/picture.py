@@ -14,8 +14,9 @@ from inkcalc.calc.photo.clutter import left_out, writing_among
 from inkcalc.calc.photo.frames import without_frames
 from inkcalc.calc.photo.parts import Part, parts_of
 from inkcalc.calc.photo.planes import CELL, UNIT
+from inkcalc.calc.photo.search import NO_WRITING, WORKING_PIXELS, search
 from inkcalc.calc.photo.symbols import symbols_in
-from inkcalc.calc.photo.views import NO_WRITING, WORKING_PIXELS, PhotoView
+from inkcalc.calc.photo.views import PhotoView
 from inkcalc.calc.read.reader import Reader
 from inkcalc.calc.reading import Line, merged_readings
 from inkcalc.errors import InkcalcError
@@ -113,7 +114,7 @@ class _Look:
 
 def _looks(colours: Pixels) -> Iterator[_Look]:
     """The writing at each of the zooms, about level."""
-    shown, zoom = views.search(colours)
+    shown, zoom = search(colours)
     first = _Look.of(views.view_of(shown, zoom * _ZOOMS[0]))
     if not first.parts:
         return

@@ -18,9 +18,9 @@ _INK = 0.4  # of a symbol's surest pixel
 def symbols_in(view: PhotoView, parts: list[Part]) -> tuple[list[Stroke], Found]:
     """The strokes of the writing, in the view's pixels, and the symbols that they make."""
     strokes, groups = list[Stroke](), []
-    for own in _traced(view, parts):
-        groups.append(tuple(range(len(strokes), len(strokes) + len(own))))
-        strokes += own
+    for own, part in zip(_traced(view, parts), parts, strict=True):
+        groups.append(tuple(range(len(strokes), len(strokes) + max(len(own), 1))))
+        strokes += own or [part.spanned.reshape(2, 2).astype(float)]  # tracing can prune a blob to nothing
     chances, relations, holds = (
         np.array([part.mean(values) for part in parts]) for values in (view.chances, view.relations, view.holds)
     )

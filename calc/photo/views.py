@@ -1,4 +1,4 @@
-"""Showing a picture to the network, and searching for the size and polarity at which it sees writing."""
+"""Showing a picture to the network."""
 
 import math
 from collections.abc import Sequence
@@ -12,25 +12,13 @@ from numpy.typing import NDArray
 from inkcalc import model
 from inkcalc.bitmap import Pixels
 from inkcalc.calc.photo.planes import CELL, REACH, STRIDE, darkness_in, planes_of
-from inkcalc.errors import InkcalcError
 from inkcalc.strokes import Floats, Ints
 
 FOLDER = model.SHIPPED / "photo"
 NETWORK = "finder.onnx"
-NO_WRITING = "no writing was found in this picture"
-WORKING_PIXELS = 1_600_000
-"""A page of sums is legible at this size, and a larger one only takes longer."""
 
 _PER_CELL = ("cells", "chances", "boxes", "links", "sizes", "relations", "holds")
-_LONGEST_SIDE = 8000
-_FIRST_SIDE = 46  # the search starts where one line would fill the short side...
-_STEP = 2.0  # ...and goes on in steps that are well within the sizes that the network can judge
-_MOST_ENLARGED = 3.0
 _CELLS_A_SYMBOL = 34  # at the best size
-_PLENTY, _CLEAR = 1.5, 0.42  # this many symbols' worth of ink, named this surely, ends the search
-_LEAST_WORTH, _LEAST_CLARITY = 0.15, 0.25  # and less than this is not writing
-_JUDGED = 0.6  # in the logarithm: further from the best size, the network's estimate of it is rough
-_POLARITY_PIXELS, _POLARITY_REACH = 60_000, 21  # enough to tell dark ink from light; wider than a pen
 
 
 @cache
@@ -110,7 +98,7 @@ class PhotoView:
 
     @property
     def clarity(self) -> float:
-        """From 0 to 1: the share of the ink that is."""
+        """From 0 to 1: the share of the ink that is named with no doubt."""
         return float(self._named.sum() / (self.ink.sum() + 1))
 
     @property
@@ -129,7 +117,7 @@ class PhotoView:
 def view_of(colours: Pixels, zoom: float, window: Ints | None = None, tilt: float = 0.0) -> PhotoView:
     """A `window` (left, top, right, bottom) on dark-on-light colours, enlarged, and turned back by `tilt` radians."""
     left, top, right, bottom = (0, 0, *colours.shape[1::-1]) if window is None else window.tolist()
-    part = _resized(colours[top:bottom, left:right], zoom)
+    part = resized(colours[top:bottom, left:right], zoom)
     across, down = (right - left) / part.shape[1], (bottom - top) / part.shape[0]
     to_picture = np.array([[across, 0, left + across / 2], [0, down, top + down / 2]])
     if tilt:
@@ -184,40 +172,8 @@ def moved(points: Floats | Ints, affine: Floats) -> Floats:
     return np.asarray(points @ affine[:, :2].T + affine[:, 2])
 
 
-def search(colours: Pixels) -> tuple[Pixels, float]:
-    """The picture as dark on light, and the zoom that brings its writing to the size that the network sees best."""
-    likelier = 255 - colours if _is_light_on_dark(colours) else colours
-    shown, view = likelier, _best_view(likelier)
-    if not view:
-        shown = 255 - likelier
-        view = _best_view(shown)
-    if not view:
-        raise InkcalcError(NO_WRITING)
-    zoom = min(view.zoom / math.exp(view.size), _largest_zoom(colours))
-    if abs(view.size) > _JUDGED and (closer := view_of(shown, zoom)).worth > _LEAST_WORTH:
-        zoom = min(zoom / math.exp(closer.size), _largest_zoom(colours))
-    return shown, zoom
-
-
-def _best_view(colours: Pixels) -> PhotoView | None:
-    """From coarse to fine, until one shows plenty of writing. None if none shows any."""
-    largest, found = _largest_zoom(colours), []
-    first = min(_FIRST_SIDE / min(colours.shape[:2]), largest)
-    for level in range(1 + round(math.log(largest / first, _STEP))):
-        view = view_of(colours, min(first * _STEP**level, largest))
-        if view.worth > _PLENTY and view.clarity > _CLEAR:
-            return view
-        if view.worth > _LEAST_WORTH and view.clarity > _LEAST_CLARITY:
-            found.append(view)
-    return max(found, key=lambda view: view.worth * view.clarity, default=None)
-
-
-def _largest_zoom(colours: Pixels) -> float:
-    height, width = colours.shape[:2]
-    return min(math.sqrt(WORKING_PIXELS / (height * width)), _LONGEST_SIDE / max(height, width), _MOST_ENLARGED)
-
-
-def _resized(colours: Pixels, zoom: float) -> Pixels:
+def resized(colours: Pixels, zoom: float) -> Pixels:
+    """Colours (height, width, 3), `zoom` times as large."""
     size = [max(round(side * zoom), 1) for side in colours.shape[1::-1]]
     while colours.shape[1] >= 4 * size[0] and colours.shape[0] >= 4 * size[1]:  # halving is several times faster
         colours = np.asarray(cv2.resize(colours, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)
@@ -235,13 +191,3 @@ def _turned(colours: Pixels, tilt: float) -> tuple[Pixels, Floats]:
     paper = np.median(colours[::4, ::4], (0, 1)).tolist()
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     return np.asarray(cv2.warpAffine(colours, back, new.tolist(), flags=flags, borderValue=paper), np.uint8), back
-
-
-def _is_light_on_dark(colours: Pixels) -> bool:
-    """Writing is thin: it stands out from the median, and a closing or an opening wipes it out."""
-    small = _resized(colours, math.sqrt(min(_POLARITY_PIXELS / (colours.shape[0] * colours.shape[1]), 1)))
-    grey, square = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), np.ones((_POLARITY_REACH, _POLARITY_REACH), np.uint8)
-    middle = cv2.medianBlur(grey, _POLARITY_REACH)
-    dark = np.minimum(cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, square), cv2.subtract(middle, grey))
-    light = np.minimum(cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, square), cv2.subtract(grey, middle))
-    return bool(np.square(light, dtype=np.float32).sum() > 2 * np.square(dark, dtype=np.float32).sum())
