@@ -1,8 +1,6 @@
 """From a photo, scan or screenshot to lines, with the strokes that their marks are made of."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,20 +11,18 @@ from inkcalc.calc.photo import views
 from inkcalc.calc.photo.clutter import left_out, writing_among
 from inkcalc.calc.photo.frames import without_frames
 from inkcalc.calc.photo.parts import Part, parts_of
-from inkcalc.calc.photo.planes import CELL, UNIT
+from inkcalc.calc.photo.planes import CELL
 from inkcalc.calc.photo.search import NO_WRITING, WORKING_PIXELS, search
 from inkcalc.calc.photo.symbols import symbols_in
 from inkcalc.calc.photo.views import PhotoView
 from inkcalc.calc.read.reader import Reader
-from inkcalc.calc.reading import Line, merged_readings
+from inkcalc.calc.reading import Line
 from inkcalc.errors import InkcalcError
 from inkcalc.formats import pictures
 from inkcalc.strokes import Stroke, Strokes, bounds, boxes, unit_length
 
-_ZOOMS = (1.05, 1.3, 0.88)  # times the size that the network sees best
-_SURE = 0.8  # a picture whose lines are all surer than this is read once
-_MOST_REREAD = 220  # strokes, over all the zooms so far, after which another takes too long
-_MARGIN = 2.0  # in units: what later looks take in round the writing
+_ZOOM, _OTHER_ZOOMS = 1.1, (0.92, 1.35)  # times the size that the network sees best; scripts gain from a little more
+_MOST_FUSED = 250_000  # pixels of a view, beyond which two more take too long for the little that they add
 _MOST_TILT = math.radians(7)  # the network has seen little writing that is steeper, so the picture is turned first
 
 # Levelling, in units of the writing
@@ -64,84 +60,40 @@ def read_picture(colours: Pixels, reader: Reader) -> list[Line]:
 
 
 def best_tracing(colours: Pixels, reader: Reader) -> Tracing:
-    """A doubtful picture is read at several sizes, and they vote."""
+    """The lines of a picture of shape (height, width, 3), with their strokes."""
     if colours.ndim != 3 or colours.shape[2] != 3 or colours.dtype != np.uint8 or not colours.size:
         raise InkcalcError("a picture is a uint8 array of shape (height, width, 3)")
-    tracings = []
-    for look in _looks(colours):
-        tracings.append(look.read(reader))
-        is_sure = all(line.confidence > _SURE for line in tracings[0].lines)
-        if is_sure or len(tracings[0].strokes) * len(tracings) > _MOST_REREAD:
-            break
-    if not tracings:
+    view, parts, frames = _gathered(_close_view(*search(colours)))
+    strokes, found = symbols_in(view, parts)
+    strokes += frames
+    if len(strokes) > limits.STROKES:
+        raise InkcalcError(f"more than {limits.STROKES:,} strokes")
+    seen = Tracing([], reader.read(levelled(strokes), traced=True, found=found)).moved_to(strokes)
+    for line, count in zip(seen.lines, left_out(view, parts, [line.box for line in seen.lines]), strict=True):
+        line.passed_over += count
+    return seen.moved_to([views.moved(stroke, view.to_picture) for stroke in strokes])
+
+
+def _close_view(colours: Pixels, zoom: float) -> PhotoView:
+    """The writing about level, as the network sees it at several sizes together."""
+    view = views.view_of(colours, zoom * _ZOOM)
+    unframed, parts, _ = _gathered(view)
+    tilt = _tilt([unframed.cells[part.cells, ::-1] * float(CELL) for part in parts])
+    if abs(tilt) > _MOST_TILT:
+        view = views.view_of(colours, zoom * _ZOOM, tilt)
+    else:
+        tilt = 0.0
+    if view.writing.size > _MOST_FUSED:
+        return view
+    return views.fused(view, [views.view_of(colours, zoom * factor, tilt) for factor in _OTHER_ZOOMS])
+
+
+def _gathered(view: PhotoView) -> tuple[PhotoView, list[Part], list[Stroke]]:
+    """The view without its frames, its symbols, and the frames' strokes."""
+    view, frames = without_frames(view)
+    if not (parts := writing_among(view, parts_of(view))):
         raise InkcalcError(NO_WRITING)
-    count = Counter(len(tracing.lines) for tracing in tracings).most_common(1)[0][0]
-    voters = [tracing for tracing in tracings if len(tracing.lines) == count]
-    elected = Tracing([], [])
-    for at in range(count):
-        winner, line = _elected([tracing.lines[at] for tracing in voters])
-        own = sorted([*line.strokes, *line.ignored])
-        place = {old: new for new, old in enumerate(own, len(elected.strokes))}
-        elected.strokes += [voters[winner].strokes[old] for old in own]
-        elected.lines.append(_placed(line.renumbered(place), elected.strokes))
-    return elected
-
-
-@dataclass
-class _Look:
-    """A view's symbols, and the strokes of any frames round them."""
-
-    view: PhotoView
-    parts: list[Part]
-    frames: list[Stroke]
-
-    @classmethod
-    def of(cls, view: PhotoView) -> "_Look":
-        view, frames = without_frames(view)
-        return cls(view, writing_among(view, parts_of(view)), frames)
-
-    def read(self, reader: Reader) -> Tracing:
-        strokes, found = symbols_in(self.view, self.parts)
-        strokes += self.frames
-        if len(strokes) > limits.STROKES:
-            raise InkcalcError(f"more than {limits.STROKES:,} strokes")
-        seen = Tracing([], reader.read(levelled(strokes), traced=True, found=found)).moved_to(strokes)
-        unread = left_out(self.view, self.parts, [line.box for line in seen.lines])
-        for line, count in zip(seen.lines, unread, strict=True):
-            line.passed_over += count
-        return seen.moved_to([views.moved(stroke, self.view.to_picture) for stroke in strokes])
-
-
-def _looks(colours: Pixels) -> Iterator[_Look]:
-    """The writing at each of the zooms, about level."""
-    shown, zoom = search(colours)
-    first = _Look.of(views.view_of(shown, zoom * _ZOOMS[0]))
-    if not first.parts:
-        return
-    inks = [views.moved(first.view.cells[part.cells, ::-1] * CELL, first.view.to_picture) for part in first.parts]
-    window = bounds(inks) + np.array([-1, -1, 1, 1]) * _MARGIN * UNIT / zoom
-    window, tilt = np.clip(window, 0, shown.shape[1::-1] * 2).astype(int), _tilt(inks)
-    is_steep = abs(tilt) > _MOST_TILT
-    if not is_steep:
-        yield first
-    for factor in _ZOOMS if is_steep else _ZOOMS[1:]:
-        look = _Look.of(views.view_of(shown, zoom * factor, window, tilt if is_steep else 0.0))
-        if look.parts:
-            yield look
-
-
-def _elected(rivals: Sequence[Line]) -> tuple[int, Line]:
-    """The rival whose reading has most support among them all, and its line with everyone's readings."""
-
-    def standing(line: Line) -> tuple[float, float]:
-        votes = (reading.confidence for rival in rivals for reading in rival.readings if reading.latex == line.latex)
-        return sum(votes), line.confidence
-
-    winner = max(range(len(rivals)), key=lambda at: standing(rivals[at]))
-    # Another tracing's labels are of other strokes, so they are left out.
-    others = [replace(one, labels={}) for at, line in enumerate(rivals) if at != winner for one in line.readings]
-    votes = [replace(one, confidence=one.confidence / len(rivals)) for one in (*rivals[winner].readings, *others)]
-    return winner, replace(rivals[winner], readings=merged_readings(votes))
+    return view, parts, frames
 
 
 def _placed(line: Line, strokes: Strokes) -> Line:

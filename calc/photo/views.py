@@ -30,8 +30,6 @@ def _finder() -> tuple[model.Network, list[str]]:
 class PhotoView:
     """What the network says of a picture at one size. Lengths are in the view's pixels, and n counts cells of ink."""
 
-    colours: Pixels
-    """(height, width, 3), dark on light."""
     to_picture: Floats
     """(2, 3): the affine map from the view's pixels to the picture's."""
     darkness: Floats
@@ -114,22 +112,20 @@ class PhotoView:
         return 1 / math.sqrt(np.linalg.det(self.to_picture[:, :2]))
 
 
-def view_of(colours: Pixels, zoom: float, window: Ints | None = None, tilt: float = 0.0) -> PhotoView:
-    """A `window` (left, top, right, bottom) on dark-on-light colours, enlarged, and turned back by `tilt` radians."""
-    left, top, right, bottom = (0, 0, *colours.shape[1::-1]) if window is None else window.tolist()
-    part = resized(colours[top:bottom, left:right], zoom)
-    across, down = (right - left) / part.shape[1], (bottom - top) / part.shape[0]
-    to_picture = np.array([[across, 0, left + across / 2], [0, down, top + down / 2]])
+def view_of(colours: Pixels, zoom: float, tilt: float = 0.0) -> PhotoView:
+    """Of dark-on-light colours (height, width, 3), enlarged, and turned back by `tilt` radians."""
+    shown = resized(colours, zoom)
+    across, down = colours.shape[1] / shown.shape[1], colours.shape[0] / shown.shape[0]
+    to_picture = np.array([[across, 0, across / 2], [0, down, down / 2]])
     if tilt:
-        part, back = _turned(part, tilt)
+        shown, back = _turned(shown, tilt)
         to_picture = to_picture @ np.vstack([back, (0, 0, 1)])
-    height, width = part.shape[:2]
-    planes = np.pad(planes_of(part), ((0, -height % STRIDE), (0, -width % STRIDE), (0, 0)))
+    height, width = shown.shape[:2]
+    planes = np.pad(planes_of(shown), ((0, -height % STRIDE), (0, -width % STRIDE), (0, 0)))
     network, classes = _finder()
     writing, marks, cells, scores, reaches, links, sizes, relations, holds = network(planes=planes[None])
     boxes = np.tile(cells[:, ::-1] * CELL, 2) + REACH * np.sinh(reaches) * (-1, -1, 1, 1)
     return PhotoView(
-        part,
         to_picture,
         darkness_in(planes),
         writing,
