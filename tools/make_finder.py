@@ -16,7 +16,7 @@ from inkcalc.symbols import builtin
 from inkcalc.train.photo.training import train_finder
 from inkcalc.train.reader.traced import traced_bitmaps
 
-STEPS = 26_500
+STEPS = 28_300
 
 
 def main() -> None:

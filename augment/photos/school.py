@@ -61,6 +61,9 @@ _RULES = {
 _CHOICES = {name: [choice.split() for choice in rule.split("|")] for name, rule in _RULES.items()}
 _LETTERS = ("x", "x", "x", "xxy", "xxy", "xy", "xyz", "ab", "ab", "abc", "ax", "a", "m", "mn", "mx", "kx", "kb", "t",
             "y", "n", "an", "abcd", "pq", "rh", "uvw", "st")  # fmt: skip
+_SLIPS = ("lp", "lp", "lp", "rp", "rp", "add", "minus", "mul", "slash", "lbracket", "rbracket", "gt")
+_SLIP_SHARE = 0.25
+"""Lines that gain a symbol where none belongs. Without them, the network would read a slip as what fits there."""
 _SCRIPTS = {"^": SUP, "_": SUB}
 
 
@@ -86,4 +89,8 @@ def school_line(dice: random.Random, kind: str = "LINE") -> Row:
                 row += row_of(part)
         return row
 
-    return row_of(kind)
+    line = row_of(kind)
+    if dice.random() < _SLIP_SHARE:
+        place = len(line) if dice.random() < 0.35 else dice.randint(0, len(line))
+        line.insert(place, Node(dice.choice(_SLIPS)))
+    return line

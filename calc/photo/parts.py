@@ -12,17 +12,17 @@ from inkcalc import limits
 from inkcalc.calc.photo.planes import CELL, LINKS
 from inkcalc.calc.photo.views import PhotoView
 from inkcalc.errors import InkcalcError
-from inkcalc.strokes import Floats, Ints
+from inkcalc.strokes import Floats, Ints, bounds
 
 # These were chosen on pupils' photos.
 _PLAY = 2.5  # pixels added round a box before it is compared, as a point or a bar has no area
 _LINKED = 0.9  # neighbouring cells are one piece if the network is this sure of it...
 _AGREED = 0.7  # ...and their claims overlap by this much
-_SURE_INK = 0.75  # a piece has at least one cell that is this surely writing
+_SURE_INK = 0.62  # a piece has at least one cell that is this surely writing
 _SAME = 0.5  # pieces whose claims overlap by this much are one symbol, with no more ado
 _NEAR = 0.1  # and those under this never are
 _KINDRED, _USUAL_LIKENESS = 0.8, 0.4  # what it counts for that two parts' names are more alike than this
-_WHOLE = 0.6  # a symbol's ink bears out its claim at least this well; anything less is a scrap
+_WHOLE = 0.65  # a symbol's ink bears out its claim at least this well; anything less is a scrap
 _LIGHT, _KIN = 6.0, 0.65  # a scrap whose cells weigh more than this joins only a symbol whose name is this like its own
 _LEAST_SCRAP = 4.0  # the weight of cells at which a scrap that belongs to nothing is read all the same
 _MOST_PIECES = 20 * limits.STROKES
@@ -147,7 +147,8 @@ def _without_scraps(view: PhotoView, parts: list[Part]) -> list[Part]:
     spans, names = np.array([part.spanned for part in parts]), np.array([part.name for part in parts])
     alive = np.ones(len(parts), bool)
     for at, part in enumerate(parts):
-        if overlap(part.claimed, part.spanned) > _WHOLE:
+        both = bounds([part.claimed.reshape(2, 2), part.spanned.reshape(2, 2)])  # a point is more than it claims
+        if overlap(both, part.spanned) > _WHOLE:
             continue
         alive[at] = False
         near = overlap(part.claimed, spans) * alive

@@ -10,10 +10,13 @@ from matplotlib.cbook import get_sample_data
 from PIL import Image
 
 from inkcalc.augment import photos
+from inkcalc.disk.entries import entries
 from inkcalc.errors import InkcalcError
 from inkcalc.loading import load
 from inkcalc.strokes import bounds
+from inkcalc.symbols import builtin
 from inkcalc.train.evaluate import evaluate
+from inkcalc.train.evaluate.expressions import lines_in, problems_in
 from inkcalc.train.evaluate.morphology import Morphology
 from inkcalc.train.scoring import score
 
@@ -90,6 +93,11 @@ def test_symbols_that_touch(calculator, text):
 @pytest.mark.parametrize("text", ["8×6", "23×5×7"])
 def test_a_bold_marker(calculator, text):
     assert texts(calculator, photos.rendered(written(text), 12)) == [text]
+
+
+@pytest.mark.parametrize("text", ["25+73(", "8)-46"])
+def test_a_stray_bracket_is_read_as_written(calculator, text):
+    assert texts(calculator, photos.rendered(written(text))) == [text]
 
 
 def test_a_slash_that_reaches_the_edge(calculator):
@@ -233,7 +241,14 @@ def test_no_file_of_the_user_is_replaced(homework, tmp_path, arguments):
 def test_real_photos(real):
     found = evaluate(real / "photos")
     assert found["count"] == 67
-    assert found["accuracy"] > 0.92
+    assert found["accuracy"] > 0.935
+
+
+def test_pupils_photos(real, calculator):
+    with entries(real / "expressions/pupils.zip") as files:
+        tuning = [one for one in problems_in(files, builtin()) if "mlhme-" in one.file][::8]
+        right = [one.solved_by(lines_in(one.picture, calculator.reader)) for one in tuning]
+    assert (len(right), np.mean(right) > 0.33) == (115, True)
 
 
 def test_morphology_reads_most_digits(real):
