@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from inkcalc.calc.read.teaching import Lessons
+from inkcalc.calc.read.teaching import Corrections
 from inkcalc.calc.read.weights import PEN, Weights
 from inkcalc.calc.reading import Group
 from inkcalc.strokes import Floats, Strokes, boxes, standardise
@@ -36,7 +36,7 @@ class Writing:
     """The user's word that the line of these strokes is this LaTeX."""
     found: Found | None = None
     weights: Weights = PEN
-    lessons: Lessons | None = None
+    corrections: Corrections | None = None
     """The looks of the `fixed` symbols."""
     familiar: Container[str] = ()
     """Letters that have been read for sure elsewhere in it."""

@@ -12,11 +12,12 @@ from inkcalc.calc.read import weights
 from inkcalc.calc.read.block import Block, Found, Writing
 from inkcalc.calc.read.features import JUNK, STRAY, stroke_inputs, symbol_inputs
 from inkcalc.calc.read.prior import Prior
-from inkcalc.calc.read.teaching import Lessons
+from inkcalc.calc.read.teaching import Corrections
 from inkcalc.calc.read.weights import CERTAIN
 from inkcalc.calc.reading import Group
 from inkcalc.errors import InkcalcError
 from inkcalc.maths.tree import RIGHT
+from inkcalc.model.certainty import unit_rows
 from inkcalc.model.head import Head
 from inkcalc.strokes import Floats, Ints, Strokes, bounds, resample, standardise, unit_length
 from inkcalc.symbols import SymbolTable
@@ -98,9 +99,9 @@ class Networks:
             scores = self._with_found(scores, groups, block, block.writing.found)
         if block.writing.found:
             _add_places(parents, children, groups, block, block.writing.found)
-        if block.writing.lessons and not self.bitmap_only:
+        if block.writing.corrections and not self.bitmap_only:
             boxes = np.array([block.box_of(group) for group in groups])
-            scores = scores + block.writing.lessons.gains(_looks(inputs, outputs), boxes, self.classes)
+            scores = scores + block.writing.corrections.gains(_looks(inputs, outputs), boxes, self.classes)
             scores -= log_sum_exp(scores)
         return Evidence(
             groups,
@@ -113,7 +114,7 @@ class Networks:
             children=children,
         )
 
-    def lessons(self, writing: Writing) -> Lessons | None:
+    def corrections(self, writing: Writing) -> Corrections | None:
         fixed = {
             group: label
             for group, label in writing.fixed.items()
@@ -128,7 +129,7 @@ class Networks:
             inputs = symbol_inputs(points, np.zeros(len(group), int), writing.traced, unit=1.0)
             looks.append(_looks(inputs, _run(self._layout, inputs))[0])
         boxes = [bounds([writing.strokes[at] for at in group]) for group in fixed]
-        return Lessons(list(fixed.values()), np.array(looks), np.array(boxes))
+        return Corrections(list(fixed.values()), np.array(looks), np.array(boxes))
 
     def isolated(self, symbols: Sequence[Strokes], images: bitmap.Pixels) -> Floats:
         """(symbols, classes): log-probabilities for symbols seen one at a time, by their strokes and their bitmaps."""
@@ -202,8 +203,9 @@ def log_sum_exp(scores: Floats) -> Floats:
 
 
 def _looks(inputs: dict[str, Floats], outputs: list[Floats]) -> Floats:
-    """(n, features) of the layout network's symbols. Format 1 gives none, so there the grids stand in."""
-    return outputs[4] if len(outputs) > 4 else inputs["shapes"].reshape(len(inputs["shapes"]), -1)
+    """(n, features): each symbol's grid, beside how the layout network sees it. Format 1 does not give the latter."""
+    grids = inputs["shapes"].reshape(len(inputs["shapes"]), -1)
+    return np.concatenate([unit_rows(part) for part in (grids, *outputs[4:])], 1)
 
 
 def _run(network: model.Network, inputs: dict[str, Floats]) -> list[Floats]:

@@ -53,7 +53,7 @@ class Reader:
             return []
         weights = self._networks.picture_weights if traced else self._networks.pen_weights
         writing = Writing(strokes, traced, fixed or {}, chosen or {}, found, weights)
-        writing.lessons = self._networks.lessons(writing)
+        writing.corrections = self._networks.corrections(writing)
         return lines.read_lines(writing, self._read_block, memory)
 
     def align(self, strokes: Strokes, latex: str) -> Ink | None:

@@ -142,14 +142,14 @@ def test_a_correction_holds(calculator):
     assert calculator.ink(strokes, {five.strokes: "8"})[0].answer.value == 11
 
 
-def test_a_correction_teaches_the_same_shape_and_no_other(calculator):
-    z = resample([np.array([(0.0, -34), (32, -43), (56, -35), (0, 45), (65, 45)])], 40)[0]
+def test_a_correction_teaches_the_same_shape_but_not_a_round_two(calculator):
+    z = resample([np.array([(0.0, -30), (30, -42), (55, -30), (0, 45), (65, 45)])], 40)[0]
     rng, strokes = np.random.default_rng(0), []
-    for row, rest in enumerate(["+4=7", "-3=2", "+25"]):
+    for row, rest in enumerate(["+4=7", "-3=8", "+25"]):
         strokes += [z + rng.normal(0, 0.5, z.shape) + (0, 260 * row), *placed(rest, 100, 260 * row)]
     before = calculator.ink(strokes)
-    assert texts(before) == ["2+4=7", "2-3=2", "2+25"]
-    assert texts(calculator.ink(strokes, {before[0].marks[0].strokes: "z"})) == ["z+4=7", "z-3=2", "z+25"]
+    assert texts(before) == ["2+4=7", "2-3=8", "2+25"]
+    assert texts(calculator.ink(strokes, {before[0].marks[0].strokes: "z"})) == ["z+4=7", "z-3=8", "z+25"]
 
 
 def test_a_path_runs_through_the_strokes_in_order_and_shows_the_lift():

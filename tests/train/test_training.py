@@ -104,7 +104,7 @@ def test_adapting_learns_a_new_hand_and_forgets_nothing(starter_set, tmp_path):
 
 def test_a_new_reader_learns_to_group_and_place(starter_set):
     run("augment", starter_set, "-o", "ink", "--expressions", "--count", 100)
-    train(["ink"], "model", Plan(epochs=1, mnist=False, reader_steps=150))
+    train(["ink"], "model", Plan(epochs=1, mnist=False, reader_steps=100))
     found = evaluate("ink", "model")["expressions"]
     assert found["grouping"] > 0.97
     assert found["structure"] > 0.85

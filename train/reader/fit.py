@@ -18,7 +18,6 @@ BATCH = 400
 
 _BATCHES_A_STEP = 3
 """A batch has expressions of one length, which is a poor sample on its own."""
-_PEAK_RATE = 1.6e-3
 _WARM_UP = 0.03
 _COOL_DOWN = 0.75
 """The last share of the steps, over which the rate falls to zero."""
@@ -67,13 +66,14 @@ def fit(
     loss: Callable[[Any, dict[str, Tensor]], Tensor],
     batches: Iterator[Example],
     steps: int,
+    peak_rate: float,
     saved: Path,
     progress: Progress,
 ) -> list[list[float]]:
     """Train for `steps`, carrying on from the checkpoint `saved` if there is one. Returns the loss curve."""
 
     def rate(done: float) -> float:
-        return _PEAK_RATE * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
+        return peak_rate * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
 
     def mean_loss(step: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         parts = [{name[1:]: step[name] for name in step if name[0] == str(at)} for at in range(_BATCHES_A_STEP)]

@@ -21,7 +21,9 @@ from inkcalc.train.reader.examples import Examples, batches
 from inkcalc.train.reader.networks import Grouping, Layout
 from inkcalc.train.reader.traced import traced_bitmaps, traced_formula, traced_samples
 
-_GROUPING_SHARE = 0.3
+_GROUPING_SHARE, _NEW_GROUPING_SHARE = 0.3, 0.6
+"""Of the layout network's steps. A grouping network that is already trained has little to add."""
+_RATE, _NEW_RATE = 1.6e-3, 8e-3
 _PRIOR_EXPRESSIONS = 20_000
 _PICTURE_STYLES = {"sums": 35, "algebra": 15, "school": 40, "science": 10}
 """People photograph school work far more than CROHME has it."""
@@ -70,14 +72,15 @@ def fit_reader(
     examples = Examples(pen, pictured, classes, seed)
     out.mkdir(exist_ok=True)
     seed_keras(seed)
+    share, rate = (_GROUPING_SHARE, _RATE) if start else (_NEW_GROUPING_SHARE, _NEW_RATE)
     for name, network, loss, example, count in (
-        ("grouping", Grouping, fit.grouping_loss, examples.grouping, max(round(steps * _GROUPING_SHARE), 1)),
+        ("grouping", Grouping, fit.grouping_loss, examples.grouping, max(round(steps * share), 1)),
         ("layout", Layout, fit.layout_loss, examples.layout, steps),
     ):
         built = fit.build(network(len(classes)))
         if start:
             saving.start_from(start / f"{name}.npz", built, old, classes)
-        fit.fit(built, loss, batches(example, fit.BATCH), count, work / f"{name}.npz", progress)
+        fit.fit(built, loss, batches(example, fit.BATCH), count, rate, work / f"{name}.npz", progress)
         saving.save(built, out, name)
     _prior(material, pen, classes, min(_PRIOR_EXPRESSIONS, 20 * steps)).save(out)
     facts = {"classes": classes, "steps": steps, "seed": seed, "expressions": len(material.formulas)}
