@@ -11,6 +11,7 @@ from inkcalc.calc.photo import views
 from inkcalc.calc.photo.clutter import left_out, writing_among
 from inkcalc.calc.photo.frames import without_frames
 from inkcalc.calc.photo.parts import Part, parts_of
+from inkcalc.calc.photo.plain import plain_strokes
 from inkcalc.calc.photo.planes import CELL
 from inkcalc.calc.photo.search import NO_WRITING, WORKING_PIXELS, search
 from inkcalc.calc.photo.symbols import symbols_in
@@ -24,6 +25,10 @@ from inkcalc.strokes import Stroke, Strokes, bounds, boxes, unit_length
 _ZOOM, _OTHER_ZOOMS = 1.1, (0.92, 1.35)  # times the size that the network sees best; scripts gain from a little more
 _MOST_FUSED = 250_000  # pixels of a view, beyond which two more take too long for the little that they add
 _MOST_TILT = math.radians(7)  # the network has seen little writing that is steeper, so the picture is turned first
+
+# The network knows school work best, and the reader knows more of other mathematics, so their readings compete.
+_UNAIDED_WINS = 1.4  # times the confidence of the reading with the network's symbols
+_LEGIBLE = 0.1  # the least confidence of a plain tracing in which the network sees no writing
 
 # Levelling, in units of the writing
 _TILTS = np.radians(np.arange(-30, 30.1, 1))
@@ -40,6 +45,11 @@ class Tracing:
 
     strokes: list[Stroke]
     lines: list[Line]
+
+    @property
+    def confidence(self) -> float:
+        """The geometric mean over its lines."""
+        return float(math.prod(line.confidence ** (1 / len(self.lines)) for line in self.lines))
 
     def moved_to(self, strokes: list[Stroke]) -> "Tracing":
         """The same reading of strokes that have been turned or scaled."""
@@ -63,12 +73,38 @@ def best_tracing(colours: Pixels, reader: Reader) -> Tracing:
     """The lines of a picture of shape (height, width, 3), with their strokes."""
     if colours.ndim != 3 or colours.shape[2] != 3 or colours.dtype != np.uint8 or not colours.size:
         raise InkcalcError("a picture is a uint8 array of shape (height, width, 3)")
+    plain = _plain_tracing(colours, reader)
+    try:
+        found = _found_tracing(colours, reader)
+    except InkcalcError:
+        if plain and plain.confidence > _LEGIBLE and any(map(str.isalnum, plain.lines[0].text)):
+            return plain
+        raise
+    return plain if plain and plain.confidence > found.confidence else found
+
+
+def _plain_tracing(colours: Pixels, reader: Reader) -> Tracing | None:
+    strokes = plain_strokes(colours)
+    if not 0 < len(strokes) <= limits.STROKES:
+        return None
+    try:
+        return Tracing([], reader.read(levelled(strokes), traced=True)).moved_to(strokes)
+    except InkcalcError:  # a tangle, which the network may yet make sense of
+        return None
+
+
+def _found_tracing(colours: Pixels, reader: Reader) -> Tracing:
     view, parts, frames = _gathered(_close_view(*search(colours)))
     strokes, found = symbols_in(view, parts)
     strokes += frames
     if len(strokes) > limits.STROKES:
         raise InkcalcError(f"more than {limits.STROKES:,} strokes")
-    seen = Tracing([], reader.read(levelled(strokes), traced=True, found=found)).moved_to(strokes)
+    level = levelled(strokes)
+    seen = Tracing([], reader.read(level, traced=True, found=found)).moved_to(strokes)
+    if seen.confidence * _UNAIDED_WINS < 1:
+        unaided = Tracing([], reader.read(level, traced=True)).moved_to(strokes)
+        if unaided.confidence > _UNAIDED_WINS * seen.confidence and len(unaided.lines) == len(seen.lines):
+            seen = unaided
     for line, count in zip(seen.lines, left_out(view, parts, [line.box for line in seen.lines]), strict=True):
         line.passed_over += count
     return seen.moved_to([views.moved(stroke, view.to_picture) for stroke in strokes])

@@ -253,3 +253,9 @@ def test_pupils_photos(real, calculator):
 
 def test_morphology_reads_most_digits(real):
     assert score(load(real / "mnist").take(range(10_000, 11_000)), Morphology()).brief()["accuracy"] > 0.65
+
+
+def test_screenshots_of_mathematics_beyond_school(calculator, crohme_2013):
+    """The finder alone reads a third of these, and sees no writing in one in eleven."""
+    pages = [(problem, calculator.picture(problem.picture())) for problem in crohme_2013[::8]]
+    assert np.mean([problem.solved_by(lines) for problem, lines in pages]) > 0.65
