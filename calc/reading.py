@@ -18,7 +18,7 @@ DOUBTFUL = 0.8
 """Symbols with less confidence than this are marked."""
 
 UNSURE = 0.5
-"""Lines with less confidence are called unsure. On CROHME 2013, a reading this sure is right half of the time."""
+"""Lines with less confidence are called unsure. Such a reading is more often wrong than right."""
 OFFERED = 3
 """How many readings of an unsure line are offered, its own among them."""
 

@@ -76,6 +76,6 @@ def test_the_threshold_parts_right_from_wrong_on_crohme_2013(calculator, crohme_
     pages = [calculator.reader.read(problem.ink.strokes) for problem in crohme_2013]
     right = np.array([problem.solved_by(lines) for problem, lines in zip(crohme_2013, pages, strict=True)])
     unsure = np.array([any(line.unsure for line in lines) for lines in pages])
-    assert unsure.mean() < 0.23
-    assert right[unsure].mean() < 0.34
-    assert right[~unsure].mean() > 0.765
+    assert unsure.mean() < 0.15
+    assert right[unsure].mean() < 0.26
+    assert right[~unsure].mean() > 0.81

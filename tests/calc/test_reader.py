@@ -218,7 +218,7 @@ def test_the_projection_rule_needs_more_than_a_tenth():
 def test_all_of_crohme_2013(calculator, crohme_2013):
     found = score_expressions(crohme_2013, calculator.reader, silent)
     assert found["count"] == 671
-    assert found["whole_expressions"] > 0.676
+    assert found["whole_expressions"] > 0.727
     assert found["grouping"] > 0.993
-    assert found["symbols"] > 0.943
+    assert found["symbols"] > 0.956
     assert found["structure"] > 0.89
