@@ -2,7 +2,7 @@ import io
 import itertools
 import random
 import subprocess
-import tarfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -169,11 +169,12 @@ def test_a_prior_of_format_1_keeps_its_kinds():
 
 def test_the_released_model_still_reads_and_learns_from_a_correction():
     checkout = Path(__file__).parents[2]
-    archive = subprocess.run(["git", "archive", "f120cb1:core/shipped"], cwd=checkout, capture_output=True)
+    archive = subprocess.run(
+        ["git", "archive", "--format=zip", "f120cb1:core/shipped"], cwd=checkout, capture_output=True
+    )
     if archive.returncode:
         pytest.skip("this clone lacks the released commit")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall("released", filter="data")
+    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall("released")
     calculator, strokes = Calculator("released"), written("(3+2)÷2")
     (line,) = calculator.ink(strokes)
     assert line.answer.value == 2.5

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -204,7 +205,7 @@ def test_workers_give_what_one_process_does(monkeypatch):
 
 def test_sets_that_format_1_stored_open_whole():
     """The archive holds small synthetic sets that inkcalc 0.1.0 wrote, and the bitmaps that it loaded from them."""
-    shutil.unpack_archive(Path(__file__).with_name("format-1.tar.gz"), ".", filter="data")
+    subprocess.run(["tar", "xzf", Path(__file__).with_name("format-1.tar.gz")], check=True)
     for name, count in {"collection": 9, "grown": 18, "npz": 9, "idx": 9, "ndjson": 9, "huggingface": 18}.items():
         found = load(name)
         assert (len(found), found.classes, found.skipped) == (count, ["add", "delta", "u2605"], []), name
