@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from inkcalc.collector.words import counted
+from inkcalc.intervals import wilson
 from inkcalc.model.head import Head
 from inkcalc.strokes import Floats
 from inkcalc.symbols import SymbolTable
@@ -74,7 +75,7 @@ class Outlook:
         by_class = Counter(truth for truth, _ in readings.elements())
         recalls = {name: readings[name, name] / count for name, count in by_class.items()}
         accuracy = sum(recalls.values()) / len(recalls)
-        likely = _wilson(accuracy, _worth(by_class, by_writer))
+        likely = wilson(accuracy, _worth(by_class, by_writer), _Z)
         rough = sum(count >= _LEAST_OF_A_WRITER for count in by_writer.values()) < _FEW_WRITERS
         return cls(len(set(writers)), len(labels), accuracy, likely, recalls, _pairs(readings, by_class), rough)
 
@@ -125,9 +126,3 @@ def _worth(by_class: Counter[str], by_writer: Counter[int]) -> float:
     balanced = len(by_class) ** 2 / sum(1 / count for count in by_class.values())
     from_one_hand = sum(count**2 for count in by_writer.values()) / by_writer.total()
     return balanced / (1 + _ALIKE * (from_one_hand - 1))
-
-
-def _wilson(share: float, count: float) -> tuple[float, float]:
-    pull = _Z**2 / count
-    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max((share + pull / 2 - half) / (1 + pull), 0), min((share + pull / 2 + half) / (1 + pull), 1)

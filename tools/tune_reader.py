@@ -22,8 +22,7 @@ VALIDATION = {"crohme/test2013.zip": "", "strokes/mathwriting.zip": "train/"}
 SEARCHED = {
     "vote": (0.3, 0.15), "temperature": (1.2, 0.15), "structure": (0.7, 0.15), "prior": (0.15, 0.1),
     "new_letter": (0.6, 0.3), "first_letter": (0.0, 0.5), "capital": (0.0, 0.4), "unvoted": (0.0, 0.5),
-    "both_cases": (0.5, 0.5), "grouping": (0.75, 0.2), "soundness": (1.0, 0.3), "script": (0.0, 0.3),
-    "accent": (0.0, 0.8), "open_bracket": (1.2, 0.6),
+    "both_cases": (0.5, 0.5), "grouping": (0.75, 0.2), "open_bracket": (1.2, 0.6),
 }  # fmt: skip
 """Each weight's start, and its step."""
 _ROUNDS = 2

@@ -3,11 +3,11 @@
 Accuracy would hide a small class that is never found behind the large ones that are.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 
+from inkcalc.intervals import wilson
 from inkcalc.symbols import SymbolTable
 from inkcalc.train.scoring import Scored, balancing_weights
 
@@ -32,7 +32,7 @@ def of(scored: Scored) -> dict[str, Any]:
     mean = float(np.mean([each["recall"] for each in per_class.values()]))
     return {
         "mean_recall": mean,
-        "interval": _wilson(mean, _effective_count(scored, mean)),
+        "interval": list(wilson(mean, _effective_count(scored, mean), _Z)),
         "worst": classes[0],
         "unread": [each for each in classes if per_class[str(each["class"])]["recall"] < _UNREAD],
         "class_count": len(classes),
@@ -192,13 +192,6 @@ def _effective_count(scored: Scored, mean: float) -> float:
         if variance > 0:
             count = min(count, mean * (1 - mean) / variance)
     return count
-
-
-def _wilson(share: float, count: float) -> list[float]:
-    """Wilson's score interval, which stays wide when a few samples are all right."""
-    centre = share + _Z**2 / (2 * count)
-    reach = _Z * math.sqrt(share * (1 - share) / count + (_Z / (2 * count)) ** 2)
-    return [min(max((centre + side * reach) / (1 + _Z**2 / count), 0.0), 1.0) for side in (-1, 1)]
 
 
 def _found(each: dict[str, Any], table: SymbolTable) -> str:

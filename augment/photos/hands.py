@@ -17,7 +17,7 @@ from inkcalc.augment.photos.school import school_line
 from inkcalc.augment.synthesise.distort import Hand, distort, wobble
 from inkcalc.augment.synthesise.expressions import FormulaSupply
 from inkcalc.augment.synthesise.formula import Bank, Formula
-from inkcalc.augment.synthesise.grammar import Row, size
+from inkcalc.augment.synthesise.grammar import drawable, size
 from inkcalc.augment.synthesise.handwrite import handwrite
 from inkcalc.augment.synthesise.metrics import Metrics
 from inkcalc.data.dataset import Sample
@@ -69,7 +69,7 @@ class Hands:
 
     def _school(self, kind: str, slant: float) -> Formula:
         row = school_line(self._dice, kind)
-        while size(row) > _MOST_SYMBOLS or not self._drawable(row):
+        while size(row) > _MOST_SYMBOLS or not drawable(row, self.bank):
             row = school_line(self._dice, kind)
         formula = handwrite(row, self.bank, self.table, self._metrics, self._dice)
         wobbled = wobble(formula.points, self._rng, self._dice.uniform(0.2, 1.1))
@@ -90,9 +90,6 @@ class Hands:
                 shift[part] += dice.gauss(0, 0.07), gap * (1 - kept) - raised
                 shift[bar, 1] -= raised / 2  # it comes round twice
         return replace(formula, points=formula.points + shift[formula.owner, None])
-
-    def _drawable(self, row: Row) -> bool:
-        return all(node.label in self.bank and all(map(self._drawable, node.rows.values())) for node in row)
 
     def _in_units(self, formula: Formula) -> Formula:
         heights = formula.boxes[:, 3] - formula.boxes[:, 1]

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import cv2
 
-from inkcalc import limits, seeds
+from inkcalc import seeds
 from inkcalc.augment.photos.hands import Hands
 from inkcalc.augment.photos.scenes import Scenes
 from inkcalc.augment.synthesise import ingredients
 from inkcalc.disk.files import staged
-from inkcalc.disk.outputs import require_free
-from inkcalc.errors import InkcalcError
 from inkcalc.maths import tree
 from inkcalc.progress import Progress, silent
 
@@ -23,11 +21,8 @@ def write_photos(
     source: Path | str, out: Path | str, count: int = 1000, seed: int = 0, progress: Progress = silent
 ) -> None:
     """Write `count` photos of expressions in the source's handwriting, and `labels.tsv` with each one's LaTeX."""
-    source, out = Path(source), Path(out)
-    if not 0 < count <= limits.AUGMENT_COUNT:
-        raise InkcalcError(f"the count must be from 1 to {limits.AUGMENT_COUNT:,}")
-    require_free(out, source)
-    formulas, samples, table = ingredients(source, progress)
+    out = Path(out)
+    formulas, samples, table = ingredients(Path(source), out, count, progress)
     scenes, rng = Scenes(Hands(formulas, samples, table, seed), seed), seeds.generator(seed + 1)
     with staged(out) as stage, (stage / "labels.tsv").open("w", encoding="utf-8", newline="") as labels:
         rows = csv.writer(labels, delimiter="\t", lineterminator="\n")

@@ -22,11 +22,8 @@ def synthesise(
     source: Path | str, out: Path | str, count: int = 1000, seed: int = 0, progress: Progress = silent
 ) -> None:
     """Write `count` expressions built from the source's symbols and from any labelled InkML that it holds."""
-    source, out = Path(source), Path(out)
-    if not 0 < count <= limits.AUGMENT_COUNT:
-        raise InkcalcError(f"the count must be from 1 to {limits.AUGMENT_COUNT:,}")
-    require_free(out, source)
-    formulas, samples, table = ingredients(source, progress)
+    out = Path(out)
+    formulas, samples, table = ingredients(Path(source), out, count, progress)
     supply = FormulaSupply(formulas, samples, table, seed)
     with staged(out) as stage:
         for number in range(count):
@@ -36,8 +33,16 @@ def synthesise(
             progress("Writing expressions", number + 1, count)
 
 
-def ingredients(source: Path, progress: Progress) -> tuple[list[Formula], list[Sample], SymbolTable]:
-    """The labelled expressions of a data set, its single symbols that have strokes, and its classes."""
+def ingredients(
+    source: Path, out: Path, count: int, progress: Progress
+) -> tuple[list[Formula], list[Sample], SymbolTable]:
+    """The labelled expressions of a data set, its single symbols that have strokes, and its classes.
+
+    A job that could not write `count` files into `out` is refused before anything is loaded.
+    """
+    if not 0 < count <= limits.AUGMENT_COUNT:
+        raise InkcalcError(f"the count must be from 1 to {limits.AUGMENT_COUNT:,}")
+    require_free(out, source)
     data = load(source, progress, variants=False)
     formulas = formulas_in(source, data.table)
     samples = single_symbols(data) if formulas else [sample for sample in data.samples if sample.strokes]

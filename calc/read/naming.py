@@ -102,8 +102,6 @@ def labellings(
                 break
             if label in _CAPITALS:
                 score += weights.capital
-            if below and not above:
-                score -= weights.accent
             if not _fits(label, above, below, inside):
                 score -= _MISFIT
             kind = prior.number(label, above, below)

@@ -44,8 +44,7 @@ def guesses_of(
     for tree_score, edges in trees[:_TRIED_TREES]:
         if weights.structure * (trees[0][0] - tree_score) >= _HOPELESS:
             break
-        base = weights.soundness * symbols.soundness - weights.grouping * grouping_cost + weights.structure * tree_score
-        base -= weights.script * sum(relation == tree.SUB for _, relation in edges)
+        base = symbols.soundness - weights.grouping * grouping_cost + weights.structure * tree_score
         for score, labels in naming.labellings(choices, edges, networks.prior, weights, block.writing.familiar):
             found.append(Guess(base + score, symbols, edges, labels))
     return found

@@ -42,18 +42,12 @@ class Weights:
     """In favour of the classes that the bitmap network lacks, which are the rarer ones."""
     both_cases: float = 0.0
     """More again for a new letter whose other case the expression has already."""
-    accent: float = 0.0
-    """For each accent."""
-    script: float = 0.0
-    """For each subscript."""
     open_bracket: float = 1.2
     """For each bracket without a partner."""
     ungrammatical: float = 0.7
     """For a reading that does not parse. It is small, so that a slip of the writer's is read as written."""
     structure: float = 0.6
     """The layout tree."""
-    soundness: float = 1.0
-    """The layout network's word that a group is a whole symbol."""
     grouping: float = 0.75
     """The grouping network."""
     doubt: float = 4.5
